@@ -27,6 +27,7 @@ TALKER = Recipe(
     snr_range_db=(6, 30),
     outdoor_share=0,
     device_share=0,
+    same_label_share=0,
     scenes_per_stage=1,
 )
 STANDING = replace(TALKER, moves={"stand": 1, "louder": 1})

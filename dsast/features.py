@@ -4,10 +4,15 @@ A plane wave has a unit "arrival vector" in every cell: the Stokes vector of two
 cross-spectrum), or the intensity vector of FOA. Reverberation shortens it, which is the cue for distance.
 """
 
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import torch
 from torch.nn import functional as F
 
-from grounding.mel import mel_band_power, mel_bank, power, spectrum
+from dsast.steering import BIN_DEG, arrival_products, mirrored_bins, steered_maps
+from grounding.mel import mel_band_power, mel_bank, spectrum
 from soundscene.audio import FRAME_SAMPLES
 
 FFT_SIZE = 512
@@ -23,22 +28,49 @@ LEFT_RIGHT_CUES = [6, 8, 10]
 LEVEL_RANGE_DB = 75
 
 
+class Features(NamedTuple):
+    """Of one clip, or of several along a first axis."""
+
+    cues: torch.Tensor
+    """(step, band, cue)"""
+    steered: torch.Tensor
+    """(frame, azimuth bin, map)"""
+
+    @classmethod
+    def stack(cls, clips: Sequence["Features"]) -> "Features":
+        return cls(*map(torch.stack, zip(*clips, strict=True)))
+
+    def cast(self, dtype: torch.dtype) -> "Features":
+        return Features(self.cues.to(dtype), self.steered.to(dtype))
+
+    def mirrored(self) -> "Features":
+        """The same scene with left and right swapped."""
+        signs = self.cues.new_ones(CUES)
+        signs[LEFT_RIGHT_CUES] = -1
+        return Features(self.cues * signs, mirrored_bins(self.steered, -2))
+
+    def turned(self, bins: int) -> "Features":
+        """The same FOA scene turned to the left by whole azimuth bins."""
+        cos, sin = math.cos(math.radians(bins * BIN_DEG)), math.sin(math.radians(bins * BIN_DEG))
+        x, y, _ = self.cues[..., INTENSITY].unbind(-1)
+        cues = self.cues.clone()
+        cues[..., INTENSITY.start], cues[..., INTENSITY.start + 1] = x * cos - y * sin, x * sin + y * cos
+        return Features(cues, self.steered.roll(bins, -2))
+
+
 def band_power(samples: torch.Tensor) -> torch.Tensor:
     """(..., channel, sample) to (..., step, band), summed over the channels."""
     return mel_band_power(samples, FFT_SIZE, STEPS_PER_FRAME, BANDS)
 
 
-def spatial_features(samples: torch.Tensor) -> torch.Tensor:
-    """Two or four channels (channel, sample) to (step, band, cue). The recording's gain does not change them."""
-    spectra = spectrum(samples / samples.abs().max().clamp_min(1e-12), FFT_SIZE, FRAME_SAMPLES // STEPS_PER_FRAME)
-    powers = power(spectra)
-    foa = len(samples) == 4
-    if foa:
-        products = 2 * (spectra[0].conj() * spectra[[3, 1, 2]]).real
-    else:
-        cross = 2 * spectra[0] * spectra[1].conj()
-        products = torch.stack([powers[0] - powers[1], cross.real, cross.imag])
-    bands = torch.cat([powers.sum(0, keepdim=True), products]) @ mel_bank(FFT_SIZE, BANDS)
+def spatial_features(samples: torch.Tensor) -> Features:
+    """From two or four channels (channel, sample). The recording's gain does not change them."""
+    samples = samples / samples.abs().max().clamp_min(1e-12)
+    products = arrival_products(spectrum(samples, FFT_SIZE, FRAME_SAMPLES // STEPS_PER_FRAME))
+    return Features(_cues(products @ mel_bank(FFT_SIZE, BANDS), len(samples) == 4), steered_maps(samples, products))
+
+
+def _cues(bands: torch.Tensor, foa: bool) -> torch.Tensor:
     bands[0] += bands[0].max() * 10 ** (-LEVEL_RANGE_DB / 10) + 1e-20
     arrival = bands[1:] / bands[0]
     smooth = F.pad(bands, (0, 0, 2, 2)).unfold(1, 5, 1).sum(-1)
@@ -58,10 +90,3 @@ def spatial_features(samples: torch.Tensor) -> torch.Tensor:
 def _shortfall(length: torch.Tensor) -> torch.Tensor:
     """On a log scale, since a ratio of direct to reverberant sound lives in the last few per cent."""
     return ((1 - length).clamp_min(0) + 1e-3).log10() * 1.5 + 1.5
-
-
-def mirrored(features: torch.Tensor) -> torch.Tensor:
-    """The features of the same scene with left and right swapped."""
-    signs = features.new_ones(CUES)
-    signs[LEFT_RIGHT_CUES] = -1
-    return features * signs

@@ -42,6 +42,45 @@ class BandLinear(nn.Module):
         return torch.baddbmm(self.bias, cells, self.weight)
 
 
+class MapRefiner(nn.Module):
+    """Convolutions over frame and azimuth, so that what is learnt about one direction holds for all."""
+
+    WRAP_BINS = 8
+
+    def __init__(self, maps: int, scene_width: int, width: int) -> None:
+        super().__init__()
+        self.trust, self.context = nn.Linear(scene_width, maps), nn.Linear(scene_width, width)
+        self.first = nn.Conv2d(maps, width, (3, 5), padding=(1, 2))
+        self.guess = nn.Linear(1, width, bias=False)
+        self.wider = nn.ModuleList(
+            [
+                nn.Conv2d(width, width, (5, 3), padding=(4, 2), dilation=2),
+                nn.Conv2d(width, width, (3, 3), padding=(5, 4), dilation=(5, 4)),
+            ]
+        )
+
+    def forward(self, steered: torch.Tensor, logits: torch.Tensor, tokens: torch.Tensor) -> torch.Tensor:
+        """Maps (clip, frame, bin, map), a first guess (clip, frame, bin) and the scene, to (clip, frame, bin, width)."""
+
+        def wrapped(values: torch.Tensor) -> torch.Tensor:
+            ends = values[:, :, -self.WRAP_BINS :], values, values[:, :, : self.WRAP_BINS]
+            return torch.cat(ends, 2).permute(0, 3, 1, 2)
+
+        # The scene knows the microphone, and so which maps to believe.
+        cells = self.first(wrapped(steered * (1 + self.trust(tokens) / 4)[:, :, None]))
+        cells = cells + wrapped(self.guess(logits[..., None] / 4 + 1) + self.context(tokens)[:, :, None] / 4)
+        for layer in self.wider:
+            cells = cells + layer(F.relu(cells))
+        return F.relu(cells).permute(0, 2, 3, 1)[:, :, self.WRAP_BINS : -self.WRAP_BINS]
+
+
+def zeroed(inputs: int, outputs: int) -> nn.Linear:
+    """A layer that adds nothing until it is trained."""
+    layer = nn.Linear(inputs, outputs, bias=False)
+    nn.init.zeros_(layer.weight)
+    return layer
+
+
 class Gate(nn.Module):
     """The audio-grounding gate: H = Attn(Z, E, E), weighted by grounding's probabilities P, and F = [Z; H]."""
 

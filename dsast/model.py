@@ -7,18 +7,18 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from dsast.features import ARRIVAL, BANDS, CUES, LEVEL, STEPS_PER_FRAME
-from dsast.layers import BandLinear, Block, Gate, unit
+from dsast.features import ARRIVAL, BANDS, CUES, LEVEL, STEPS_PER_FRAME, Features
+from dsast.layers import BandLinear, Block, Gate, MapRefiner, unit, zeroed
+from dsast.steering import AZIMUTH_BINS, MAPS, nearest_bin
 from grounding.stored import StoredModel
 from grounding.text import TEXT_WIDTH
 
 FILE_NAME = "dsast.safetensors"
-AZIMUTH_BINS = 72
-BIN_DEG = 360 / AZIMUTH_BINS
-"""Bin n is centred on n * BIN_DEG - 180."""
 WIDE_BANDS = 16
 HARMONICS = 6
 MAP_REACH = 8
+MAP_WIDTH = 16
+DETAIL_REACH = 4
 IDENTITY_WIDTH = 16
 SAME_SOURCE_COSINE = 0.5
 
@@ -33,13 +33,15 @@ class Config:
 
 
 class Found(NamedTuple):
-    features: torch.Tensor
+    cues: torch.Tensor
     cells: torch.Tensor
     """(clip, frame, wide band, cell width)"""
     tokens: torch.Tensor
     """(clip, frame, scene width)"""
     direction_logits: torch.Tensor
     """(clip, frame, azimuth bin): whether a source sounds from there."""
+    map_cells: torch.Tensor
+    """(clip, frame, azimuth bin, map width)"""
 
 
 class Followed(NamedTuple):
@@ -64,6 +66,7 @@ class Followed(NamedTuple):
 
 class CompactDSAST(StoredModel):
     config_type = Config
+    added_in_format_2 = ("steered_in", "refiner", "refined", "map_detail_in")
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -76,8 +79,11 @@ class CompactDSAST(StoredModel):
         self.scene = nn.Sequential(*(Block(scene) for _ in range(config.scene_layers)), nn.LayerNorm(scene))
         self.directions = nn.Linear(scene, AZIMUTH_BINS)
         nn.init.constant_(self.directions.bias, -3)
+        self.steered_in = zeroed(AZIMUTH_BINS * MAPS, scene)
+        self.refiner, self.refined = MapRefiner(MAPS, scene, MAP_WIDTH), zeroed(MAP_WIDTH, 1)
 
         self.path_in = nn.Linear(2 * HARMONICS + 1 + 2 * MAP_REACH + 1, slot)
+        self.map_detail_in = zeroed((2 * DETAIL_REACH + 1) * MAP_WIDTH, slot)
         self.context_in = nn.Linear(scene, slot)
         self.aim = nn.Sequential(nn.GELU(), nn.Linear(slot, slot), nn.LayerNorm(slot))
         self.template = nn.Linear(slot, BANDS * 3)
@@ -91,30 +97,35 @@ class CompactDSAST(StoredModel):
         self.gate = Gate(slot, TEXT_WIDTH)
         nn.init.zeros_(self.readout.weight[:7])
 
-    def find(self, features: torch.Tensor) -> Found:
-        """Features are (clip, step, band, cue)."""
-        clips, frames = len(features), features.shape[1] // STEPS_PER_FRAME
-        cells = features.view(clips * frames * STEPS_PER_FRAME, WIDE_BANDS, -1).transpose(0, 1)
+    def find(self, features: Features) -> Found:
+        """`features` are of a stack of clips."""
+        clips, frames = features.steered.shape[:2]
+        cells = features.cues.view(clips * frames * STEPS_PER_FRAME, WIDE_BANDS, -1).transpose(0, 1)
         cells = F.relu(self.step_cells(cells)).view(WIDE_BANDS, clips * frames, -1)
         cells = self.frame_cells(cells).transpose(0, 1).reshape(clips, frames, WIDE_BANDS, -1)
         cells = F.relu(cells + self.neighbours(F.relu(cells).permute(0, 3, 1, 2)).permute(0, 2, 3, 1))
-        tokens = self.scene(self.scene_in(cells.flatten(2)))
-        return Found(features, cells, tokens, self.directions(tokens).float())
+        tokens = self.scene(self.scene_in(cells.flatten(2)) + self.steered_in(features.steered.flatten(2)))
+        guess = self.directions(tokens)
+        map_cells = self.refiner(features.steered, guess, tokens)
+        return Found(features.cues, cells, tokens, guess.float() + self.refined(map_cells)[..., 0] * 4, map_cells)
 
     def follow(self, found: Found, clip: torch.Tensor, path_deg: torch.Tensor, seen: torch.Tensor) -> Followed:
         """Describe one source a slot: in clip `clip` (slot,), along `path_deg` (slot, frame), detected where `seen`."""
         slots, frames = path_deg.shape
         tokens = self.path_in(_path_features(found.direction_logits.detach()[clip], path_deg, seen))
-        tokens = tokens + self.context_in(found.tokens)[clip]
+        clock = torch.arange(frames, device=clip.device)[:, None]
+        nearby = found.map_cells[clip[:, None, None], clock, bins_around(path_deg, DETAIL_REACH)]
+        tokens = tokens + self.context_in(found.tokens)[clip] + self.map_detail_in(nearby.flatten(2))
         aim = self.aim(tokens)
 
         # How far each cell's arrival vector is from the one expected of this path's direct sound.
-        arrival = found.features[..., ARRIVAL]
+        arrival = found.cues[..., ARRIVAL]
         arrival = (arrival[..., :3] + arrival[..., 3:]).permute(3, 0, 1, 2).float()[:, clip].unflatten(2, (frames, -1))
-        template = F.normalize(self.template(aim).float().view(slots, frames, 3, 1, BANDS), dim=2, eps=1e-2)
+        template = self.template(aim).float().view(slots, frames, 3, 1, BANDS)
+        template = template * template.square().sum(2, keepdim=True).clamp_min(1e-4).rsqrt()
         match = (arrival * template.movedim(2, 0)).sum(0) / 1.5
         mismatch = ((1.02 - match).log() * 0.7 + 0.7).to(aim.dtype)
-        level = found.features[..., LEVEL][clip].unflatten(1, (frames, -1)).to(aim.dtype)
+        level = found.cues[..., LEVEL][clip].unflatten(1, (frames, -1)).to(aim.dtype)
 
         fine = torch.cat([mismatch, level], 2).unflatten(-1, (WIDE_BANDS, -1)).transpose(2, 3).flatten(3)
         cells = self.cell_pick(torch.cat([found.cells[clip], fine], -1))
@@ -146,8 +157,8 @@ def same_source_logit(similarity: torch.Tensor) -> torch.Tensor:
 
 def bins_around(azimuth_deg: torch.Tensor, reach: int) -> torch.Tensor:
     """The nearest azimuth bin and `reach` on each side, on a new last axis."""
-    nearest = ((azimuth_deg + 180) / BIN_DEG).round().long()
-    return (nearest[..., None] + torch.arange(-reach, reach + 1, device=azimuth_deg.device)) % AZIMUTH_BINS
+    offsets = torch.arange(-reach, reach + 1, device=azimuth_deg.device)
+    return (nearest_bin(azimuth_deg)[..., None] + offsets) % AZIMUTH_BINS
 
 
 def _path_features(direction_logits: torch.Tensor, path_deg: torch.Tensor, seen: torch.Tensor) -> torch.Tensor:

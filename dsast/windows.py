@@ -9,8 +9,9 @@ import torch
 
 from dsast import features
 from dsast.linking import Path
-from dsast.model import AZIMUTH_BINS, CompactDSAST, Followed, Found
+from dsast.model import CompactDSAST, Followed, Found
 from dsast.peaks import path_through
+from dsast.steering import mirrored_bins
 from grounding import encoder
 from grounding.mel import mel_edges_hz
 from grounding.model import Grounding
@@ -86,7 +87,7 @@ class Windows:
 
         def unmirrored(start: int) -> torch.Tensor:
             plain, mirror = self._found(start).direction_logits.sigmoid()
-            return (plain + mirror[:, -torch.arange(AZIMUTH_BINS)]) / 2
+            return (plain + mirrored_bins(mirror, 1)) / 2
 
         return self._where_audible([(start, unmirrored(start).numpy()) for start in self.starts])
 
@@ -131,8 +132,8 @@ class Windows:
         return torch.from_numpy(self.samples[:, start * FRAME_SAMPLES : (start + self.length) * FRAME_SAMPLES])
 
     def _find(self, start: int) -> Found:
-        cues = features.spatial_features(self._window(start))
-        return self.dsast.find(torch.stack([cues, features.mirrored(cues)]))
+        plain = features.spatial_features(self._window(start))
+        return self.dsast.find(features.Features.stack([plain, plain.mirrored()]))
 
     def _hear(self, start: int) -> tuple[torch.Tensor, torch.Tensor]:
         mel = encoder.mel_power(self._window(start))

@@ -15,13 +15,17 @@ class StoredModel(nn.Module):
 
     config_type: ClassVar[type]
     config: Any
+    added_in_format_2: ClassVar[tuple[str, ...]] = ()
+    """Layers that older files lack. Untrained, they must add nothing, so that those files work as they did."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
         tensors, settings = read_weights(path)
+        added = cls.added_in_format_2 if settings.pop("format_version") < 2 else ()
         try:
             model = cls(cls.config_type(**settings))
-            model.load_state_dict(tensors)
+            untrained = {name: value for name, value in model.state_dict().items() if name.split(".")[0] in added}
+            model.load_state_dict(untrained | tensors)
         except (TypeError, RuntimeError) as error:
             raise ModelError(f"{path} holds another kind of model; keep the names that `train` gave.") from error
         return model.eval()

@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 
 from soundscene.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path) -> None:
@@ -30,6 +30,6 @@ def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
         raise ModelError(
             f"{path} is missing or is not an Earwitness model; name a folder that `train` wrote."
         ) from error
-    if settings.pop("format_version") > FORMAT_VERSION:
+    if settings["format_version"] > FORMAT_VERSION:
         raise ModelError(f"{path} was written by a newer Earwitness; upgrade to use it.")
     return tensors, settings

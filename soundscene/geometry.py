@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 FRAMES_PER_S = 10
+SPEED_OF_SOUND_M_S = 343
 
 
 def to_frames(seconds: ArrayLike) -> np.ndarray:

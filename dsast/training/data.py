@@ -1,5 +1,6 @@
 """Simulated scenes as training batches."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -9,20 +10,27 @@ import numpy as np
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from dsast.features import INTENSITY, STEPS_PER_FRAME, band_power, mirrored, spatial_features
-from dsast.model import AZIMUTH_BINS, BIN_DEG
+from dsast.features import STEPS_PER_FRAME, Features, band_power, spatial_features
+from dsast.steering import AZIMUTH_BINS, BIN_DEG
 from soundscene.geometry import wrap_deg
 from soundscene.simulator.scenes import Simulation, Simulator
 
 PEAK_WIDTH_DEG = 7.0
 NOBODY = -1
+REUSE = 8
+FIRST_FILL = 8
+"""Training begins when the pool holds one part in this many."""
+CROPPED_SHARE = 0.08
+LONG_SHARE = 0.15
+LONGER = 3
+"""The long scenes are as long as the windows that listening uses."""
 
 
 @dataclass(frozen=True)
 class Example:
     """One scene. The arrays are (source, frame)."""
 
-    features: torch.Tensor
+    features: Features
     shares: torch.Tensor
     """(source, step, band): each source's share of the power."""
     labels: np.ndarray
@@ -53,7 +61,7 @@ class Slots(NamedTuple):
 
 
 class Batch(NamedTuple):
-    features: torch.Tensor
+    features: Features
     direction_map: torch.Tensor
     """(clip, frame, azimuth bin)"""
     presence: torch.Tensor
@@ -67,7 +75,7 @@ def to_example(simulation: Simulation, labels: Sequence[str]) -> Example:
     frames = powers.shape[1] // STEPS_PER_FRAME
     positions = np.array([simulation.positions(source) for source in sources], np.float32).reshape(-1, 3, frames)
     return Example(
-        features=spatial_features(torch.from_numpy(simulation.audio.samples)).half(),
+        features=spatial_features(torch.from_numpy(simulation.audio.samples)).cast(torch.half),
         shares=(powers[1:] / (powers.sum(0) + 1e-20)).half(),
         labels=np.array([labels.index(source.label) for source in sources], int),
         active=np.array([source.active for source in sources], bool).reshape(-1, frames),
@@ -83,14 +91,10 @@ def varied(example: Example, rng: np.random.Generator) -> Example:
     """The same scene mirrored at random and, in FOA, turned."""
     features, azimuth_deg = example.features, example.azimuth_deg
     if rng.random() < 0.5:
-        features, azimuth_deg = mirrored(features), -azimuth_deg
+        features, azimuth_deg = features.mirrored(), -azimuth_deg
     if example.foa:
-        turn = rng.uniform(-np.pi, np.pi)
-        x, y = features[..., INTENSITY.start], features[..., INTENSITY.start + 1]
-        features = features.clone()
-        features[..., INTENSITY.start] = x * np.cos(turn) - y * np.sin(turn)
-        features[..., INTENSITY.start + 1] = x * np.sin(turn) + y * np.cos(turn)
-        azimuth_deg = wrap_deg(azimuth_deg + np.degrees(turn)).astype(np.float32)
+        bins = int(rng.integers(AZIMUTH_BINS))
+        features, azimuth_deg = features.turned(bins), wrap_deg(azimuth_deg + bins * BIN_DEG).astype(np.float32)
     return replace(example, features=features, azimuth_deg=azimuth_deg)
 
 
@@ -140,7 +144,7 @@ def collate(examples: Sequence[Example], label_count: int, rng: np.random.Genera
             presence[clip, active, label] = 1
     rows = [row for clip, example in enumerate(examples) for row in _slots(clip, example, rng)]
     slots = Slots(*(torch.stack([torch.as_tensor(value) for value in column]) for column in zip(*rows, strict=True)))
-    features = torch.stack([example.features for example in examples])
+    features = Features.stack([example.features for example in examples])
     return Batch(features, torch.from_numpy(direction_map), torch.from_numpy(presence), slots)
 
 
@@ -148,29 +152,36 @@ def cropped(example: Example, start: int, frames: int) -> Example:
     span, steps = slice(start, start + frames), slice(start * STEPS_PER_FRAME, (start + frames) * STEPS_PER_FRAME)
     names = ("active", "azimuth_deg", "elevation_deg", "log_distance", "direct_ratio_db")
     per_frame = {name: getattr(example, name)[:, span] for name in names}
-    return replace(example, features=example.features[steps], shares=example.shares[:, steps], **per_frame)
+    features = Features(example.features.cues[steps], example.features.steered[span])
+    return replace(example, features=features, shares=example.shares[:, steps], **per_frame)
 
 
 class SceneStream(IterableDataset[Batch]):
-    """Endless batches. Simulating costs as much as learning, so each scene waits in a pool and serves `reuse` times."""
+    """Endless batches. Simulating costs as much as learning, so each scene waits in a pool and serves REUSE times."""
 
-    def __init__(
-        self, simulator: Simulator, labels: Sequence[str], batch_size: int, reuse: int, pool_size: int
-    ) -> None:
-        self.simulator, self.labels = simulator, labels
-        self.batch_size, self.reuse, self.pool_size = batch_size, reuse, pool_size
+    def __init__(self, simulator: Simulator, labels: Sequence[str], batch_size: int, pool_size: int) -> None:
+        self.simulator, self.labels, self.batch_size, self.pool_size = simulator, labels, batch_size, pool_size
 
     def __iter__(self) -> Iterator[Batch]:
+        usual = self.simulator
         if worker := get_worker_info():
-            self.simulator.rng = self.simulator.rng.spawn(worker.num_workers)[worker.id]
-        rng = self.simulator.rng
-        fresh = (to_example(simulation, self.labels) for simulation in self.simulator)
-        pool = list(islice(fresh, self.pool_size))
+            usual.rng = usual.rng.spawn(worker.num_workers)[worker.id]
+        rng, frames = usual.rng, usual.recipe.frames
+        long = Simulator(usual.bank, usual.heads, replace(usual.recipe, frames=frames * LONGER), rng.integers(2**32, size=4))
+        usual_draws = self._draws(usual, self.batch_size, self.pool_size)
+        long_draws = self._draws(long, -(-self.batch_size // LONGER), -(-self.pool_size // LONGER))
         while True:
-            pool = (pool + list(islice(fresh, max(self.batch_size // self.reuse, 1))))[-self.pool_size :]
-            examples = [varied(pool[index], rng) for index in rng.choice(len(pool), self.batch_size, replace=False)]
-            if rng.random() < 0.1:
-                whole = self.simulator.recipe.frames
-                frames = int(rng.integers(3, whole))
-                examples = [cropped(example, int(rng.integers(whole - frames + 1)), frames) for example in examples]
+            variant = rng.random()
+            examples = next(long_draws if variant > 1 - LONG_SHARE else usual_draws)
+            if variant < CROPPED_SHARE:
+                kept = int(rng.integers(3, frames))
+                examples = [cropped(example, int(rng.integers(frames - kept + 1)), kept) for example in examples]
             yield collate(examples, len(self.labels), rng)
+
+    def _draws(self, simulator: Simulator, size: int, pool_size: int) -> Iterator[list[Example]]:
+        rng = simulator.rng
+        fresh = (to_example(simulation, self.labels) for simulation in simulator)
+        pool = deque(islice(fresh, max(size, pool_size // FIRST_FILL)), pool_size)
+        while True:
+            pool.extend(islice(fresh, max(round(size / REUSE), 1)))
+            yield [varied(pool[index], rng) for index in rng.choice(len(pool), size, replace=False)]

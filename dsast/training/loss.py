@@ -44,7 +44,7 @@ def losses(
         approach + 0.005, followed.log_distance_spread
     )
     identity_logits = same_source_logit((followed.identity[:, :, None] * followed.identity[:, None]).sum(-1))
-    loudness = (batch.features[..., LEVEL].float() * 1.5).sigmoid()[slots.clip].view_as(slots.shares)
+    loudness = (batch.features.cues[..., LEVEL].float() * 1.5).sigmoid()[slots.clip].view_as(slots.shares)
     label_logits = label_logits.float().masked_fill(~rivals[slots.label], -1e4)
     bce = F.binary_cross_entropy_with_logits
     return {

@@ -19,8 +19,7 @@ from grounding.training.plan import Plan
 STEPS = 14_000
 SPEECH_SHARE = 0.5
 PEAK_RATE = 2e-3
-REUSE = 4
-BATCHES_IN_POOL = 40
+BATCHES_IN_POOL = 80
 VALIDATION_BATCHES = 10
 
 
@@ -31,7 +30,7 @@ def train_dsast(corpus: Corpus, folder: Path, plan: Plan, start: Path | None) ->
     model = CompactDSAST.load(start / FILE_NAME).train() if start else CompactDSAST(Config())
     # The step count and the rank join the seed, so that no resumed run or second device replays the same scenes.
     simulator = corpus.simulator(corpus.training, [seed, 0, steps_done(run), process_rank()], SPEECH_SHARE)
-    stream = SceneStream(simulator, labels, batch_size, REUSE, batch_size * min(steps, BATCHES_IN_POOL))
+    stream = SceneStream(simulator, labels, batch_size, batch_size * min(steps, BATCHES_IN_POOL))
     held_out = (to_example(scene, labels) for scene in corpus.simulator(corpus.validation, [seed, 1], SPEECH_SHARE))
     rng = np.random.default_rng(seed)
     validation = [

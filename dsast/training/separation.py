@@ -2,7 +2,7 @@
 
 import torch
 
-from dsast.features import spatial_features
+from dsast.features import Features, spatial_features
 from dsast.model import CompactDSAST
 from dsast.windows import grounding_mask
 from soundscene.simulator.scenes import Simulation
@@ -11,7 +11,7 @@ from soundscene.simulator.scenes import Simulation
 @torch.no_grad()
 def source_masks(model: CompactDSAST, simulation: Simulation) -> list[torch.Tensor]:
     """One mask (step, band) on grounding's grid for each source, found along its true path."""
-    found = model.find(spatial_features(torch.from_numpy(simulation.audio.samples))[None])
+    found = model.find(Features.stack([spatial_features(torch.from_numpy(simulation.audio.samples))]))
     paths_deg = torch.stack([torch.from_numpy(simulation.positions(source)[0]) for source in simulation.sources])
     active = torch.stack([torch.from_numpy(source.active) for source in simulation.sources])
     followed = model.follow(found, torch.zeros(len(active), dtype=torch.long), paths_deg.float(), active)

@@ -5,7 +5,6 @@ from scipy import fft
 
 from soundscene.audio import SAMPLE_RATE
 
-SPEED_OF_SOUND_M_S = 343.0
 HOP = 256
 BLOCK = 2 * HOP
 BLOCK_FREQUENCIES_HZ = fft.rfftfreq(BLOCK, 1 / SAMPLE_RATE)

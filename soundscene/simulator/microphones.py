@@ -11,8 +11,8 @@ from scipy import fft
 
 from soundscene.audio import SAMPLE_RATE
 from soundscene.errors import InputError
-from soundscene.geometry import unit_vectors
-from soundscene.simulator.dsp import BLOCK, SPEED_OF_SOUND_M_S, from_db, log_uniform, over_octaves
+from soundscene.geometry import SPEED_OF_SOUND_M_S, unit_vectors
+from soundscene.simulator.dsp import BLOCK, from_db, log_uniform, over_octaves
 
 Kind = Literal["coincident", "binaural", "spaced", "foa"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

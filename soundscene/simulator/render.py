@@ -6,6 +6,7 @@ import numpy as np
 from scipy import fft
 
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
+from soundscene.geometry import SPEED_OF_SOUND_M_S
 from soundscene.simulator import dsp, rooms
 from soundscene.simulator.microphones import FREQUENCIES_HZ, TAPS, Microphone
 
@@ -31,7 +32,7 @@ def per_sample(per_frame: np.ndarray, samples: int) -> np.ndarray:
 def with_doppler(sound: np.ndarray, path_m: np.ndarray) -> np.ndarray:
     distance_m = per_sample(np.linalg.norm(path_m, axis=1), len(sound))
     clock = np.arange(len(sound))
-    lag = (distance_m - distance_m.min()) / dsp.SPEED_OF_SOUND_M_S * SAMPLE_RATE
+    lag = (distance_m - distance_m.min()) / SPEED_OF_SOUND_M_S * SAMPLE_RATE
     return np.interp(clock - lag, clock, sound).astype(np.float32)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import fft
 
 from soundscene.audio import SAMPLE_RATE
+from soundscene.geometry import SPEED_OF_SOUND_M_S
 from soundscene.simulator import dsp
-from soundscene.simulator.dsp import SPEED_OF_SOUND_M_S, log_uniform
+from soundscene.simulator.dsp import log_uniform
 from soundscene.simulator.microphones import FREQUENCIES_HZ, TAPS, Microphone
 
 RESPONSE_SAMPLES = SAMPLE_RATE

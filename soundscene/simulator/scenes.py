@@ -32,7 +32,7 @@ class Recipe:
     microphones: Mapping[Kind, float] = field(
         default_factory=lambda: {"coincident": 0.25, "binaural": 0.33, "spaced": 0.22, "foa": 0.2}
     )
-    source_counts: Mapping[int, float] = field(default_factory=lambda: {0: 0.03, 1: 0.45, 2: 0.34, 3: 0.18})
+    source_counts: Mapping[int, float] = field(default_factory=lambda: {0: 0.03, 1: 0.37, 2: 0.38, 3: 0.22})
     moves: Mapping[Move, float] = field(default_factory=lambda: MOVES)
     frames: int = 5 * FRAMES_PER_S
     rt60_range_s: tuple[float, float] = (0.08, 2.0)
@@ -40,6 +40,8 @@ class Recipe:
     outdoor_share: float = 0.09
     device_share: float = 0.2
     turn_taking_share: float = 0.36
+    same_label_share: float = 0.15
+    """How often the second source is of the first one's kind, beyond chance. Those who take turns are far more often."""
     scenes_per_stage: int = 10
     accept_path: Callable[[Move, np.ndarray], bool] | None = None
     """Given the positions at which a source sounds, whether to keep them or draw again."""
@@ -121,7 +123,10 @@ class Simulator:
         azimuths_deg = [self._azimuth(stage) for _ in range(count)]
         if taking_turns and rng.random() < 0.65:
             azimuths_deg[1] = azimuths_deg[0] + rng.normal(0, 10)
-        drawn = [self._source(stage, span, azimuth) for span, azimuth in zip(spans, azimuths_deg, strict=True)]
+        drawn: list[Source] = []
+        for span, azimuth_deg in zip(spans, azimuths_deg, strict=True):
+            label = self._second_label(drawn[0].label, taking_turns) if len(drawn) == 1 else None
+            drawn.append(self._source(stage, span, azimuth_deg, label or self._pick(self.recipe.labels)))
         sources = [source for source in drawn if source.active.any()]
         noise_gain = dsp.from_db(-rng.uniform(*self.recipe.snr_range_db))
         background = np.roll(stage.background, rng.integers(self.samples), axis=1) * noise_gain
@@ -135,6 +140,10 @@ class Simulator:
     def _pick(self, odds: Mapping[Choice, float]) -> Choice:
         weights = np.cumsum(list(odds.values()))
         return list(odds)[np.searchsorted(weights, self.rng.random() * weights[-1], side="right")]
+
+    def _second_label(self, first: str, taking_turns: bool) -> str | None:
+        share = self.recipe.same_label_share * (4 if taking_turns else 1)
+        return first if share and first in self.recipe.labels and self.rng.random() < share else None
 
     def _azimuth(self, stage: Stage) -> float:
         microphone, variant = stage.microphone, self.rng.random()
@@ -160,9 +169,9 @@ class Simulator:
         spoken = np.abs(clock[:, None] - changes).min(1) > self.rng.uniform(0, 0.07)
         return [~second & spoken, second & spoken] + [self._span() for _ in range(count - 2)]
 
-    def _source(self, stage: Stage, span: np.ndarray, azimuth_deg: float) -> Source:
+    def _source(self, stage: Stage, span: np.ndarray, azimuth_deg: float, label: str) -> Source:
         rng = self.rng
-        label, move = self._pick(self.recipe.labels), self._pick(self.recipe.moves)
+        move = self._pick(self.recipe.moves)
         if stage.room.outdoors and "engine" in self.recipe.labels and rng.random() < 0.5:
             label, move = (VEHICLE, "drive by") if rng.random() < 0.85 else ("engine", "louder")
             span = np.ones_like(span)

@@ -38,6 +38,7 @@ def standard_recipe(bank: SoundBank, microphones: Sequence[Kind]) -> Recipe:
         outdoor_share=0,
         device_share=0,
         turn_taking_share=0,
+        same_label_share=0,
         scenes_per_stage=1,
         accept_path=_in_range_and_clearly_moving,
     )
