@@ -40,8 +40,23 @@ class Recording:
     def declared_duration_s(self) -> float:
         return float((self.stream.duration or 0) * (self.stream.time_base or 0))
 
+    @property
+    def is_lossy(self) -> bool:
+        return not self.stream.codec_context.codec.lossless
+
     def blocks(self) -> Iterator[np.ndarray]:
-        """Yield (samples, channels) float32 arrays."""
+        """Yield (samples, channels) float32 arrays of about a second each."""
+        waiting, count = [], 0
+        for piece in self._pieces():
+            waiting.append(piece)
+            count += len(piece)
+            if count >= self.rate:
+                yield np.concatenate(waiting)
+                waiting, count = [], 0
+        if count:
+            yield np.concatenate(waiting)
+
+    def _pieces(self) -> Iterator[np.ndarray]:
         container = self.stream.container
         assert isinstance(container, av.container.InputContainer)
         to_float = av.AudioResampler(format="flt")  # Given no layout or rate, it changes only the number format.

@@ -1,0 +1,58 @@
+"""Decoded samples kept in a temporary file, so that a recording's length costs no memory."""
+
+import tempfile
+import threading
+import weakref
+from contextlib import suppress
+from typing import IO
+
+import numpy as np
+
+from soundscene.errors import InputError
+
+IN_MEMORY_BYTES = 32_000_000
+"""Four minutes of stereo. Anything shorter never reaches the disk."""
+
+
+class Spill:
+    """Rows of float32, appended and then read in any order. The file has no name, so even a crash leaves nothing."""
+
+    def __init__(self, channels: int) -> None:
+        self.channels, self.length = channels, 0
+        self._row_bytes = channels * np.float32().nbytes
+        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
+        self._sums, self._products = np.zeros(channels), np.zeros((channels, channels))
+        self._position = threading.Lock()
+        weakref.finalize(self, _discard, self._file)
+
+    def append(self, rows: np.ndarray) -> None:
+        """`rows` is (samples, channels)."""
+        try:
+            self._file.write(rows.astype(np.float32, copy=False).tobytes())
+            self._file.flush()
+        except OSError as error:
+            raise InputError(
+                f"its samples cannot be kept in the temporary folder ({error.strerror}); set TMPDIR to one with room"
+            ) from error
+        exact = rows.astype(np.float64)
+        self.length += len(rows)
+        self._sums += exact.sum(0)
+        self._products += exact.T @ exact
+
+    def statistics(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean of each channel, and their covariance."""
+        mean = self._sums / self.length
+        return mean, self._products / self.length - np.outer(mean, mean)
+
+    def read(self, start: int, stop: int) -> np.ndarray:
+        """(channels, samples)"""
+        rows = np.empty((stop - start, self.channels), np.float32)
+        with self._position:
+            self._file.seek(start * self._row_bytes)
+            self._file.readinto(rows.reshape(-1).view(np.uint8).data)
+        return rows.T
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # On a full disk, closing tries the failed write again.
+        file.close()
