@@ -24,10 +24,13 @@ def check_ambix(read: Callable[[int, int], np.ndarray], length: int, rate: int) 
     by_frequency = _midrange_covariances(read, length, rate) + np.finfo(float).tiny
     covariance = by_frequency.sum(0)
     powers, band_powers = np.diag(covariance), np.diagonal(by_frequency, axis1=1, axis2=2)
+    correlation = covariance / np.outer(np.sqrt(powers), np.sqrt(powers))
+    if min(correlation[0, 2], correlation[1, 3]) > 0.999 and abs(correlation[0, 1]) < 0.99:
+        raise InputError("its second pair of channels repeats the first, as a safety track does; use --layout stereo")
     # One loud note at a node of the room starves W, so the typical frequency must agree with the total.
     ratios = (powers[1:].sum() / powers[0], np.median(band_powers[:, 1:].sum(1) / band_powers[:, 0]))
     # Capsules a few centimetres apart all hear the same sound in phase, wherever it comes from.
-    in_phase = (covariance / np.outer(np.sqrt(powers), np.sqrt(powers))).min() > 0.5
+    in_phase = correlation.min() > 0.5
     alike = np.median(by_frequency.sum((1, 2)) / band_powers.sum(1)) / 4 > 0.6
     weak_w = min(ratios) > 1.7
     if (weak_w and (alike or not _may_be_flawed_ambix(powers, min(ratios)))) or (

@@ -34,7 +34,7 @@ class LazySamples(NamedTuple):
 
     shape: tuple[int, int]
     read: Callable[[int, int], np.ndarray]
-    """From a first sample and one past the last, both within the shape, to float32 (channels, samples)."""
+    """From a first sample and one past the last, each at a frame's edge or the end, to float32 (channels, samples)."""
 
 
 class Audio:
@@ -100,7 +100,7 @@ class Audio:
             raise InputError(f"the array's shape is {array.shape}; transpose it to (channels, samples)")
         _check_limits(rate, len(array), array.shape[1] / max(rate, 1))
         full_scale = -float(np.iinfo(array.dtype).min) if array.dtype.kind == "i" else 1.0
-        step = round(rate)
+        step = int(rate)
         blocks = (array[:, start : start + step].T / full_scale for start in range(0, array.shape[1], step))
         return cls(*_standardise(blocks, rate, choose_layout(layout, len(array)), lossy=False))
 

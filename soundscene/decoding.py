@@ -86,6 +86,8 @@ def open_recording(path: Path, file: BinaryIO) -> Iterator[Recording]:
     try:
         container = av.open(file, "r", options=options)
     except (av.FFmpegError, OSError) as error:
+        if head[4:8] == b"ftyp":
+            raise InputError("its MP4 index is missing or damaged, as in a cut-off file; copy it again") from error
         raise InputError("not audio that can be read; give a WAV, FLAC, MP3, Ogg, M4A or video file") from error
     with container:
         stream = next((s for s in container.streams.audio if s.codec_context and s.codec_context.sample_rate), None)

@@ -1,15 +1,20 @@
+import pickle
+import tempfile
+import tracemalloc
+
 import av
 import numpy as np
 import pytest
 import soundfile
 import soxr
 
-from soundscene.audio import SAMPLE_RATE, Audio, read_audio
+from soundscene.ambix_check import MAYBE_A_FORMAT, MAYBE_FUMA
+from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio, read_audio
 from soundscene.decoding import CUT_OFF_WARNING
 from soundscene.errors import InputError
 from soundscene.geometry import unit_vectors
+from tests.media import RATE, encode
 
-RATE = 48_000
 TETRAHEDRON = unit_vectors([45, -45, 135, -135], [35, -35, -35, 35])
 
 
@@ -39,22 +44,6 @@ def balance_db(audio):
 
 def save(path, samples, rate=RATE, **options):
     soundfile.write(path, soxr.resample(samples.T, RATE, rate), rate, **options)
-    return path
-
-
-def encode(path, samples, codec, *, layout="stereo", video=False, comment=None):
-    with av.open(path, "w") as container:
-        if comment:
-            container.metadata["comment"] = comment
-        picture = container.add_stream("mpeg4", rate=1, width=32, height=32) if video else None
-        if samples is not None:
-            sound = container.add_stream(codec, rate=RATE, layout=layout)
-            frame = av.AudioFrame.from_ndarray(samples.T.astype("float32").reshape(1, -1), "flt", layout)
-            frame.rate, frame.pts = RATE, 0
-            container.mux([*sound.encode(frame), *sound.encode()])
-        if picture:
-            frame = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), "uint8"))
-            container.mux([*picture.encode(frame), *picture.encode()])
     return path
 
 
@@ -122,16 +111,36 @@ def test_fuma_by_option_ending_or_track_names_and_never_as_ambix(tmp_path):
         read_audio(plain)
 
 
-# Not 45°: a lone source before the first capsule gives levels that AmbiX could give too.
-@pytest.mark.parametrize("azimuth_deg", [0, 90, 135, 180, 225, 270, 315])
-def test_a_format_in_a_room_is_refused(azimuth_deg):
+def a_format(azimuth_deg):
     reflections = np.random.default_rng(0).normal(size=(12, 3))
     directions = [unit_vectors(azimuth_deg, 0), *(reflections / np.linalg.norm(reflections, axis=1, keepdims=True))]
     waves = np.stack([noise(seed, 0.5) * (0.15 if seed else 1) for seed in range(13)])
-    capsules = (1 + TETRAHEDRON @ np.transpose(directions)) / 2 @ waves
+    return (1 + TETRAHEDRON @ np.transpose(directions)) / 2 @ waves
+
+
+@pytest.mark.parametrize("azimuth_deg", [0, 90, 135, 180, 225, 270, 315])
+def test_a_format_in_a_room_is_refused(azimuth_deg):
+    capsules = a_format(azimuth_deg)
     with pytest.raises(InputError, match="A-format"):
         Audio.from_array(capsules, RATE)
     assert Audio.from_array(capsules, RATE, "ambix").layout == "foa"
+
+
+def test_a_format_with_levels_that_ambix_could_give_gets_a_warning():
+    assert Audio.from_array(a_format(45), RATE).warnings == (MAYBE_A_FORMAT,)
+
+
+@pytest.mark.parametrize(("hiss", "gain"), [(1, 1), (0.4, 1.25)])
+def test_ambix_with_noisy_or_mismatched_capsules_gets_a_warning(hiss, gain):
+    samples = (ambix(-60, 0) + hiss * np.stack([noise(seed) for seed in range(1, 5)])) * [[1], [gain], [gain], [gain]]
+    audio = Audio.from_array(samples, RATE)
+    assert (audio.layout, audio.warnings) == ("foa", (MAYBE_FUMA,))
+
+
+@pytest.mark.parametrize("gain", [1, 0.25])
+def test_stereo_with_a_safety_track_is_not_ambix(gain):
+    with pytest.raises(InputError, match="--layout stereo"):
+        Audio.from_array(np.vstack([stereo(), gain * stereo()]), RATE)
 
 
 def test_ambix_from_where_every_channel_is_in_phase_is_accepted():
@@ -211,6 +220,10 @@ def test_a_wav_whose_header_was_never_finished_is_read_whole(tmp_path, declared_
         (lambda path: path.mkdir(), "folder"),
         (lambda path: path.touch(), "empty"),
         (lambda path: path.write_text("a shopping list\n" * 50), "not audio"),
+        (
+            lambda path: path.write_bytes(encode(path.with_suffix(".m4a"), stereo(), "aac").read_bytes()[:9000]),
+            "cut-off",
+        ),
         (lambda path: soundfile.write(path, np.zeros((0, 2)), RATE), "0.00 s"),
         (lambda path: soundfile.write(path, np.full(RATE, np.nan), RATE, "FLOAT"), "NaN"),
         (lambda path: soundfile.write(path, np.zeros((800, 81)), 8000), "81 channels"),
@@ -260,3 +273,67 @@ def test_a_loud_note_at_a_node_of_the_room_is_still_ambix(tmp_path):
     samples = ambix()
     samples[1] += 0.3 * np.sin(2 * np.pi * 440 * np.arange(samples.shape[1]) / RATE)
     assert read_audio(save(tmp_path / "note.wav", samples)).layout == "foa"
+
+
+@pytest.mark.parametrize(("name", "codec", "level"), [("a.wav", "pcm_s16le", 0.5), ("a.m4a", "aac", 1)])
+def test_heavy_clipping_is_named_with_its_time(tmp_path, name, codec, level):
+    samples = np.hstack([stereo(), np.clip(10 * stereo(), -1, 1)]) * level
+    (warning,) = read_audio(encode(tmp_path / name, samples, codec)).warnings
+    assert "clipped for about 2 s, first at 2 s" in warning
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [
+        np.sin(2 * np.pi * 1000 * np.arange(RATE) / RATE),
+        np.clip(noise(), -0.35, 0.35),
+        20 * noise(),
+        np.clip((10 * noise()).round(), -1, 1).astype("int16"),
+    ],
+    ids=["a full-scale tone", "a few peaks", "floats past full scale", "the last bit"],
+)
+def test_what_is_not_heavy_clipping(samples):
+    assert Audio.from_array(samples, RATE).warnings == ()
+
+
+@pytest.fixture
+def on_disk(monkeypatch):
+    monkeypatch.setattr("soundscene.spill.IN_MEMORY_BYTES", 1000)
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_spans_and_excerpts_are_the_frames_asked_for(on_disk, in_memory):
+    source = stereo()[:, : int(1.95 * RATE)]
+    whole = Audio.from_array(source, RATE).samples
+    audio = Audio(whole, "stereo") if in_memory else Audio.from_array(source, RATE)
+    by_frame = whole[:, : 19 * FRAME_SAMPLES].reshape(2, 19, -1)
+    assert (audio.channels, audio.frames, audio.span(30, 40).shape) == (2, 19, (2, 0))
+    np.testing.assert_array_equal(audio.span(3, 5), whole[:, 4800:8000])
+    np.testing.assert_array_equal(np.hstack(list(audio.spans(7))), whole)
+    np.testing.assert_array_equal(audio.excerpt(np.array([2, 9, 4])).span(1, 3), by_frame[:, [9, 4]].reshape(2, -1))
+    np.testing.assert_array_equal(audio.swing, np.ptp(by_frame, axis=2).max(0))
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(audio)).samples, whole)
+
+
+def test_memory_does_not_grow_with_length(on_disk, tmp_path):
+    def peak_bytes(seconds):
+        soundfile.write(tmp_path / "a.wav", np.random.default_rng(0).normal(0, 0.1, (8000 * seconds, 2)), 8000)
+        tracemalloc.start()
+        frames = len(read_audio(tmp_path / "a.wav").swing)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert frames == 10 * seconds
+        return peak
+
+    assert peak_bytes(300) < 1.2 * peak_bytes(30)
+
+
+def test_a_channel_is_judged_by_the_whole_recording():
+    late_right = np.hstack([stereo() * [[1], [0]], stereo(), stereo() * [[1], [0]]])
+    assert Audio.from_array(late_right, RATE).layout == "stereo"
+
+
+def test_an_unusable_temporary_folder_is_named(on_disk, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with pytest.raises(InputError, match=r"a\.wav: .*TMPDIR"):
+        read_audio(save(tmp_path / "a.wav", stereo()))

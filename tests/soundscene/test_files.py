@@ -1,9 +1,12 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from soundscene.errors import InputError
-from soundscene.files import read_scene, write_text
+from soundscene.files import read_scene, write_scene, write_text
+from soundscene.records import Scene, Track
 
 
 @pytest.mark.parametrize(
@@ -39,3 +42,39 @@ def test_replacing_a_private_file_keeps_it_private(tmp_path):
     path.touch(0o600)
     write_text(path, "new")
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+@st.composite
+def tracks(draw):
+    time_s = sorted(draw(st.sets(st.floats(0, 43_200), min_size=1, max_size=4)))
+
+    def series(low, high):
+        return draw(st.none() | st.lists(st.floats(low, high), min_size=len(time_s), max_size=len(time_s)))
+
+    return Track(
+        id=draw(st.integers(0, 999)),
+        label=draw(st.text()),
+        confidence=draw(st.floats(0, 1)),
+        time_s=time_s,
+        azimuth_deg=series(-180, 180),
+        elevation_deg=series(-90, 90),
+        distance_m=series(0.01, 1000),
+        level_db=series(-200, 20),
+        distance_noise=draw(st.floats(0, 3)),
+        other_labels=draw(st.lists(st.text(), max_size=2)),
+    )
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(
+    st.builds(
+        Scene,
+        duration_s=st.floats(0, 43_200),
+        tracks=st.lists(tracks(), max_size=3),
+        warnings=st.lists(st.text(), max_size=2),
+    )
+)
+def test_any_scene_comes_back_as_it_was_saved(tmp_path_factory, scene):
+    path = tmp_path_factory.getbasetemp() / "any.json"
+    write_scene(scene, path)
+    assert read_scene(path) == scene
