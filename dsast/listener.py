@@ -1,9 +1,8 @@
 """The loaded models, and the way through them from audio to a Scene."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 
 import dsast.paper.model
@@ -49,12 +48,13 @@ class Listener:
         self.grounding = grounding.model.Grounding.load(files[grounding.model.FILE_NAME])
 
     @torch.inference_mode()
-    def listen(self, audio: Audio, asked: Sequence[str] = ()) -> Scene:
+    def listen(
+        self, audio: Audio, asked: Sequence[str] = (), progress: Callable[[float], None] = lambda share: None
+    ) -> Scene:
         labels = list(dict.fromkeys([*self.grounding.labels, *asked]))
-        sounds = bool(audio.samples.any())
-        panned = sounds and audio.layout == "stereo" and panning.is_panned(audio.samples)
-        samples = panning.with_hiss(audio.samples) if panned else audio.samples
-        tracks = self._tracks(samples, labels, asked) if sounds else []
+        sounds = bool(audio.swing.any())
+        panned = sounds and audio.layout == "stereo" and panning.is_panned(audio)
+        tracks = self._tracks(panning.with_hiss(audio) if panned else audio, labels, asked, progress) if sounds else []
         unknowable = {"distance_m": panned, "elevation_deg": not audio.has_elevation}
         blanks = {name: None for name, missing in unknowable.items() if missing}
         return Scene(
@@ -65,7 +65,11 @@ class Listener:
             listened_for=labels,
         )
 
-    def _tracks(self, samples: np.ndarray, labels: list[str], asked: Sequence[str]) -> list[Track]:
-        windows = Windows(samples, self.dsast, self.grounding, self.grounding.embed(labels))
+    def _tracks(
+        self, audio: Audio, labels: list[str], asked: Sequence[str], progress: Callable[[float], None]
+    ) -> list[Track]:
+        windows = Windows(audio, self.dsast, self.grounding, self.grounding.embed(labels), progress)
         namer = Namer(labels, asked)
-        return label_tracks(windows.label_probabilities(), namer) if len(samples) == 1 else find_tracks(windows, namer)
+        return (
+            label_tracks(windows.label_probabilities(), namer) if audio.channels == 1 else find_tracks(windows, namer)
+        )

@@ -1,6 +1,6 @@
 """Run the models over a recording of any length, in overlapping windows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ from dsast.peaks import path_through
 from grounding import encoder
 from grounding.mel import mel_edges_hz
 from grounding.model import Grounding
-from soundscene.audio import FRAME_SAMPLES
+from soundscene.audio import Audio
 from soundscene.geometry import wrap_deg
 
 WINDOW_FRAMES = 150
@@ -64,11 +64,16 @@ class Windows:
     """One recording before the models. Each window is also heard mirrored, which evens out errors between the sides."""
 
     def __init__(
-        self, samples: np.ndarray, dsast: CompactDSAST, grounding: Grounding, embeddings: torch.Tensor
+        self,
+        audio: Audio,
+        dsast: CompactDSAST,
+        grounding: Grounding,
+        embeddings: torch.Tensor,
+        progress: Callable[[float], None] = lambda share: None,
     ) -> None:
-        self.samples, self.dsast, self.grounding, self.embeddings = samples, dsast, grounding, embeddings
-        self.frames = samples.shape[1] // FRAME_SAMPLES
-        self._by_frame = samples[:, : self.frames * FRAME_SAMPLES].reshape(len(samples), self.frames, -1)
+        self.audio, self.dsast, self.grounding, self.embeddings = audio, dsast, grounding, embeddings
+        self.frames, self._progress = audio.frames, progress
+        self.samples = audio.span(0, 0)  # The tracker counts the channels in it.
         self.length = min(WINDOW_FRAMES, self.frames)
         last = self.frames - self.length
         self.starts: list[int] = np.linspace(0, last, -(-last // (WINDOW_FRAMES // 2)) + 1).round().astype(int).tolist()
@@ -78,8 +83,7 @@ class Windows:
 
     def excerpt(self, frames: np.ndarray) -> "Windows":
         """These frames alone, end to end."""
-        samples = self._by_frame[:, frames].reshape(len(self.samples), -1)
-        return Windows(samples, self.dsast, self.grounding, self.embeddings)
+        return Windows(self.audio.excerpt(frames), self.dsast, self.grounding, self.embeddings)
 
     def direction_map(self) -> np.ndarray:
         """(frame, azimuth bin)"""
@@ -88,16 +92,16 @@ class Windows:
             plain, mirror = self._found(start).direction_logits.sigmoid()
             return (plain + mirror[:, -torch.arange(AZIMUTH_BINS)]) / 2
 
-        return self._where_audible([(start, unmirrored(start).numpy()) for start in self.starts])
+        return self._where_audible([(start, unmirrored(start).numpy()) for start in self._pass(0, 0.15)])
 
     def label_probabilities(self) -> np.ndarray:
         """P for the whole mixture: (frame, label)."""
-        return self._where_audible([(start, self._heard(start)[1].numpy()) for start in self.starts])
+        return self._where_audible([(start, self._heard(start)[1].numpy()) for start in self._pass(0, 1)])
 
     def read(self, paths: Sequence[Path]) -> list[Reading]:
         detections = [(np.array(path.frames), np.array(path.azimuth_deg)) for path in paths]
         pieces: list[list[tuple[int, dict[str, np.ndarray]]]] = [[] for _ in paths]
-        for start in self.starts:
+        for start in self._pass(0.15, 0.7):
             clock = start + np.arange(self.length)
             for (frames, azimuth_deg), own in zip(detections, pieces, strict=True):
                 inside = slice(*np.searchsorted(frames, [start, start + self.length]))
@@ -106,9 +110,17 @@ class Windows:
                     own.append((start, self._follow(start, path_deg, np.isin(clock, frames[inside]))))
         return [self._joined(own, frames) for own, (frames, _) in zip(pieces, detections, strict=True)]
 
+    def _pass(self, first_share: float, last_share: float) -> Iterator[int]:
+        """Each window's start, in a pass that takes the listening from one share done to another."""
+        for start, share in zip(
+            self.starts, np.linspace(first_share, last_share, len(self.starts), False), strict=True
+        ):
+            self._progress(float(share))
+            yield start
+
     def _where_audible(self, pieces: list[tuple[int, np.ndarray]]) -> np.ndarray:
         """The models ignore gain, so they would make something of the rounding errors in digital silence."""
-        swing = np.ptp(self._by_frame, axis=2).max(0)
+        swing = self.audio.swing
         return self._blend(pieces, np.arange(self.frames)) * (swing > SILENT_SHARE * swing.max())[:, None]
 
     def _joined(self, pieces: list[tuple[int, dict[str, np.ndarray]]], detected: np.ndarray) -> Reading:
@@ -128,7 +140,7 @@ class Windows:
         return (total / weight).reshape(-1, *example.shape[1:])
 
     def _window(self, start: int) -> torch.Tensor:
-        return torch.from_numpy(self.samples[:, start * FRAME_SAMPLES : (start + self.length) * FRAME_SAMPLES])
+        return torch.from_numpy(self.audio.span(start, start + self.length))
 
     def _find(self, start: int) -> Found:
         cues = features.spatial_features(self._window(start))
