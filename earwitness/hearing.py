@@ -1,10 +1,12 @@
 """`listen`, with the models loaded on first use and then kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from earwitness.bars import bar
 from soundscene.audio import Audio, read_audio
 from soundscene.errors import InputError
 from soundscene.records import Scene
@@ -13,17 +15,38 @@ if TYPE_CHECKING:
     from dsast.listener import Listener
     from dsast.paper.listener import PaperListener
 
+LONG_S = 30
+"""A shorter recording is done before a bar could be read."""
 
-def listen(source: str | Path | Audio, *, labels: Sequence[str] = (), model: str | Path | None = None) -> Scene:
+
+def listen(
+    source: str | Path | Audio,
+    *,
+    labels: Sequence[str] = (),
+    model: str | Path | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Scene:
     """Track every sound in a file, or in `Audio.from_array(samples, rate)`.
 
     `labels` are texts to listen for beside the built-in ones. `model` is a folder that `train` wrote.
+    `progress` is called with the share done, from 0 to 1. Without it, a long recording shows a bar on a terminal.
     """
     asked = [label.strip() for label in ([labels] if isinstance(labels, str) else labels)]
     if not all(asked):
         raise InputError('A label is empty; describe the sound, such as "a dog barking".')
     audio = source if isinstance(source, Audio) else read_audio(source)
-    return _listener(Path(model).resolve() if model else None).listen(audio, asked)
+    with nullcontext(progress) if progress else bar("Listening", wanted=audio.duration_s > LONG_S) as report:
+        report(0.0)
+        scene = _hear(audio, asked, Path(model).resolve() if model else None, report)
+        report(1.0)
+    return scene
+
+
+def _hear(audio: Audio, asked: Sequence[str], folder: Path | None, report: Callable[[float], None]) -> Scene:
+    from dsast.listener import Listener
+
+    listener = _listener(folder)
+    return listener.listen(audio, asked, report) if isinstance(listener, Listener) else listener.listen(audio, asked)
 
 
 @lru_cache(maxsize=2)

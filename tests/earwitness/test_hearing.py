@@ -11,8 +11,10 @@ import soxr
 import agent
 import earwitness
 from earwitness import Audio
-from soundscene.audio import SAMPLE_RATE, read_audio
+from soundscene.audio import SAMPLE_RATE, LazySamples, read_audio
+from soundscene.decoding import CUT_OFF_WARNING
 from soundscene.geometry import wrap_deg
+from tests import media
 
 CLOSER = "did the speaker move closer?"
 
@@ -32,6 +34,23 @@ def error_deg(track, start_deg, end_deg):
 @pytest.fixture(scope="module")
 def walk_up(examples):
     return read_audio(examples / "walk_up.flac").samples
+
+
+@pytest.fixture(scope="module")
+def walker(walk_up):
+    (track,) = heard(walk_up).tracks
+    return track
+
+
+def gap_deg(track, reference):
+    """The mean gap in azimuth, frame by frame."""
+    return np.abs(track.azimuth_deg - np.interp(track.time_s, reference.time_s, reference.azimuth_deg)).mean()
+
+
+def assert_hears_the_walker(scene, walker):
+    (track,) = scene.tracks
+    assert (track.label, scene.warnings, ask(scene, CLOSER)) == (walker.label, [], "Yes")
+    assert gap_deg(track, walker) < 5
 
 
 def test_the_demo_command_answers_yes(examples):
@@ -67,26 +86,55 @@ def test_ambisonics_hears_behind(examples):
     assert np.abs(track.elevation_deg).mean() < 12
 
 
-def test_swapping_the_channels_mirrors_the_track(walk_up):
-    (plain,), (swapped,) = heard(walk_up).tracks, heard(walk_up[::-1]).tracks
-    np.testing.assert_allclose(plain.azimuth_deg, np.negative(swapped.azimuth_deg), atol=1)
+def test_swapping_the_channels_mirrors_the_track(walk_up, walker):
+    (swapped,) = heard(walk_up[::-1]).tracks
+    np.testing.assert_allclose(walker.azimuth_deg, np.negative(swapped.azimuth_deg), atol=1)
 
 
 @pytest.mark.parametrize(
     ("name", "rate", "subtype", "gain", "offset"),
     [
+        ("plain.wav", 44_100, "PCM_16", 1, 0),
         ("studio.wav", 96_000, "PCM_24", 1, 0),
-        ("quiet.wav", 44_100, "PCM_16", 0.03, 0),
+        ("quiet.wav", 44_100, "PCM_16", 10 ** (-30 / 20), 0),
         ("offset.wav", 16_000, "PCM_16", 1, 0.1),
         ("lossy.mp3", 44_100, None, 1, 0),
-        ("lossy.ogg", 48_000, "OPUS", 1, 0),
     ],
 )
-def test_how_a_clip_was_saved_does_not_matter(walk_up, tmp_path, name, rate, subtype, gain, offset):
+def test_how_a_clip_was_saved_does_not_matter(walk_up, walker, tmp_path, name, rate, subtype, gain, offset):
     soundfile.write(tmp_path / name, soxr.resample(walk_up.T, SAMPLE_RATE, rate) * gain + offset, rate, subtype)
-    scene = earwitness.listen(tmp_path / name)
-    assert ask(scene, CLOSER) == "Yes"
-    assert np.mean(scene.tracks[0].azimuth_deg) == pytest.approx(np.mean(heard(walk_up).tracks[0].azimuth_deg), abs=5)
+    assert_hears_the_walker(earwitness.listen(tmp_path / name), walker)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("memo.m4a", "aac"), ("note.opus", "libopus"), ("film.mp4", "aac")])
+def test_what_a_phone_saves_is_heard_the_same(walk_up, walker, tmp_path, name, codec):
+    samples = soxr.resample(walk_up.T, SAMPLE_RATE, media.RATE).T
+    path = media.encode(tmp_path / name, samples, codec, video=name == "film.mp4")
+    assert_hears_the_walker(earwitness.listen(path), walker)
+
+
+def test_a_wav_cut_off_by_a_flat_battery_is_heard_as_far_as_it_goes(walk_up, walker, tmp_path):
+    path = tmp_path / "cut.wav"
+    soundfile.write(path, walk_up.T, SAMPLE_RATE)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 4 // 5])
+    scene = earwitness.listen(path)
+    assert (round(scene.duration_s, 1), scene.warnings) == (4, [CUT_OFF_WARNING])
+    assert gap_deg(scene.tracks[0], walker) < 5
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_a_long_recording_is_read_by_span_and_reports_progress(walk_up, channels):
+    samples, shares, lengths = np.tile(walk_up[:channels], 7), [], []
+
+    def read(start, stop):
+        lengths.append(stop - start)
+        return samples[:, start:stop]
+
+    audio = Audio(LazySamples(samples.shape, read), "mono" if channels == 1 else "stereo")
+    assert earwitness.listen(audio, progress=shares.append).tracks
+    assert max(lengths) < samples.shape[1]
+    assert (shares[0], shares[-1], shares) == (0, 1, sorted(shares))
+    assert len(set(shares)) > 3
 
 
 def test_a_talker_keeps_one_track_across_windows_and_a_long_pause(examples):
