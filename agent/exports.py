@@ -1,6 +1,7 @@
 """Scenes as files for other programs, in a folder where no result overwrites another file."""
 
 import logging
+import os
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -40,26 +41,43 @@ class ResultFolder:
 
     def __init__(self, folder: Path, output_format: Format) -> None:
         self._folder = folder
-        self._format = output_format
+        self._format, self._suffix = output_format, _SUFFIXES[output_format]
         self._journal = Journal(folder / ".earwitness")
-        self._owners = {name: entry["input"] for name, entry in self._journal.entries.items()}
+        self._names: dict[str, list[str]] = {}
+        for name, entry in self._journal.entries.items():
+            self._names.setdefault(entry["input"], []).append(name)
 
-    def path_for(self, source: Path) -> Path:
-        """<stem>.json, or <stem>-2.json and so on where that name is another file's."""
-        owner = digest(str(source.resolve()))
-        paths = (
-            self._folder / f"{source.stem}{f'-{number}' if number > 1 else ''}{_SUFFIXES[self._format]}"
-            for number in count(1)
+    def finished(self, source: Path, fingerprint: str) -> Path | None:
+        """The result of this very input and fingerprint, if there is one."""
+        entries = self._journal.entries
+        return next(
+            (path for path in self._results_of(source) if entries[path.name]["fingerprint"] == fingerprint), None
         )
-        return next(path for path in paths if not path.exists() or self._owners.get(path.name) == owner)
-
-    def is_current(self, source: Path, fingerprint: str) -> bool:
-        path = self.path_for(source)
-        return path.exists() and self._journal.entries[path.name]["fingerprint"] == fingerprint
 
     def save(self, source: Path, fingerprint: str, scene: Scene) -> Path:
-        path = self.path_for(source)
-        write_text(path, format_scene(scene, self._format))
-        self._owners[path.name] = digest(str(source.resolve()))
-        self._journal.record(path.name, {"input": self._owners[path.name], "fingerprint": fingerprint})
+        replaceable = [path for path in self._results_of(source) if not self._was_edited(path)]
+        path = replaceable[0] if replaceable else self._free_path(source)
+        text, owner = format_scene(scene, self._format), _owner(source)
+        write_text(path, text)
+        self._names.setdefault(owner, []).append(path.name)
+        self._journal.record(path.name, {"input": owner, "fingerprint": fingerprint, "content": digest(text.encode())})
         return path
+
+    def _results_of(self, source: Path) -> list[Path]:
+        owner = _owner(source)
+        names = [name for name in self._names.get(owner, []) if self._journal.entries[name]["input"] == owner]
+        return [self._folder / name for name in names if name.endswith(self._suffix) and (self._folder / name).exists()]
+
+    def _was_edited(self, path: Path) -> bool:
+        """People correct labels in place. A journal with no record of the content cannot show that."""
+        written = self._journal.entries[path.name].get("content")
+        return written is not None and written != digest(path.read_bytes())
+
+    def _free_path(self, source: Path) -> Path:
+        """<stem>.json, or <stem>-2.json and so on where that name is taken."""
+        names = (f"{source.stem}{f'-{number}' if number > 1 else ''}{self._suffix}" for number in count(1))
+        return next(self._folder / name for name in names if not os.path.lexists(self._folder / name))
+
+
+def _owner(source: Path) -> str:
+    return digest(str(source.resolve()))

@@ -11,8 +11,9 @@ from typer import Argument, Exit, Option
 from agent.commands import options
 from agent.commands.track_table import print_scene
 from agent.exports import Format, ResultFolder, format_scene
+from agent.jobs import scenes_of
 from agent.sources import AUDIO_SUFFIXES, VIDEO_SUFFIXES, Hearing, files_in
-from agent.terminal import progress
+from earwitness.bars import bar
 from soundscene.errors import InputError
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
@@ -27,6 +28,7 @@ def listen(
     output_format: Annotated[
         Format | None, Option("--format", help="The format to save in (default: json), or without --out to print in.")
     ] = None,
+    jobs: Annotated[int, Option(min=1, help="How many recordings to listen to at once.")] = 1,
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
@@ -41,12 +43,15 @@ def listen(
         )
     results = ResultFolder(out, output_format or "json") if out else None
 
-    def process(path: Path) -> None:
-        fingerprint = hearing.fingerprint(path) if results else ""
-        if results and not printed_format and results.is_current(path, fingerprint):
-            log.info("%s: already done, in %s", path, results.path_for(path))
-            return
-        scene = hearing.scene_of(path)
+    fingerprints = {path: hearing.fingerprint(path) if results else "" for path in paths}
+    waiting = []
+    for path in paths:
+        if results and not printed_format and (saved := results.finished(path, fingerprints[path])):
+            log.info("%s: already done, in %s", path, saved)
+        else:
+            waiting.append(path)
+
+    def deliver(path: Path, scene: Scene) -> None:
         if printed_format == "json":
             print(_named_json(scene, path), flush=True)
         elif printed_format:
@@ -54,19 +59,19 @@ def listen(
         elif not results:
             print_scene(scene, path)
         if results:
-            log.info("%s: saved as %s", path, results.save(path, fingerprint, scene))
+            log.info("%s: saved as %s", path, results.save(path, fingerprints[path], scene))
         for warning in warnings_for(scene):
             log.warning("%s: %s", path, warning)
 
     failures = 0
-    with progress("Listening", len(paths)) as advance:
-        for path in paths:
+    with scenes_of(waiting, hearing, jobs) as pending, bar("Files", wanted=len(waiting) > 1) as report:
+        for done, (path, scene) in enumerate(zip(waiting, pending, strict=True), 1):
             try:
-                process(path)
+                deliver(path, scene())
             except InputError as error:
                 log.error("%s", error)
                 failures += 1
-            advance()
+            report(done / len(waiting))
     if failures:
         if len(paths) > 1:
             log.error("%d of %d inputs failed.", failures, len(paths))

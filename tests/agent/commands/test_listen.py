@@ -1,4 +1,5 @@
 import json
+import shutil
 
 from soundscene.dcase import read_labels
 from soundscene.files import read_scene, write_scene
@@ -64,3 +65,42 @@ def test_typed_labels_stay_text(cli, walk_up, tmp_path):
     assert "=1+1 [/red] [2J" in cli("listen", tmp_path / "a.json").out
     assert cli("listen", tmp_path / "a.json", "--format", "audacity").out == "0.0\t5.0\ttrack 0: =1+1 [/red] [2J\n"
     assert "Left out" in cli("listen", tmp_path / "a.json", "--format", "dcase").err
+
+
+def test_a_changed_input_or_model_is_done_again(cli, heard, record, tmp_path):
+    weights = record("model/weights.wav", 1)
+    words = ["listen", record("a.wav"), "--out", tmp_path / "out", "--model", weights.parent]
+    cli(*words)
+    record("a.wav", 2)
+    cli(*words)
+    weights.write_text("trained for longer")
+    cli(*words)
+    assert (len(heard), [path.name for path in (tmp_path / "out").glob("*.json")]) == (3, ["a.json"])
+
+
+def test_a_result_that_the_user_corrected_is_kept(cli, heard, record, tmp_path):
+    words = ["listen", record("a.wav"), "--out", tmp_path / "out", "--format", "audacity"]
+    cli(*words)
+    (tmp_path / "out" / "a.txt").write_text("0.0\t4.0\tGrandad\n")
+    assert "already done" in cli(*words).err
+    cli(*words, "--labels", "a kettle")
+    cli(*words, "--labels", "a drill")
+    results = {path.name: path.read_text().split()[-1] for path in (tmp_path / "out").glob("*.txt")}
+    assert results == {"a.txt": "Grandad", "a-2.txt": "speech"}
+
+
+def test_jobs_give_the_same_results_under_the_same_names(cli, examples, tmp_path):
+    for name, example in (("x/take.flac", "two_talkers"), ("y/take.flac", "walk_up")):
+        (tmp_path / "in" / name).parent.mkdir(parents=True)
+        shutil.copy(examples / f"{example}.flac", tmp_path / "in" / name)
+    (tmp_path / "in" / "bad.wav").write_text("not a sound")
+
+    def labels(jobs):
+        run = cli("listen", tmp_path / "in", "--out", tmp_path / jobs, "--jobs", jobs)
+        assert (run.status, run.err.count("bad.wav: not audio")) == (1, 1)
+        scenes = {path.name: read_scene(path) for path in (tmp_path / jobs).glob("*.json")}
+        return {name: [track.label for track in scene.tracks] for name, scene in scenes.items()}
+
+    alone = labels("1")
+    assert alone["take.json"] != alone["take-2.json"]
+    assert labels("2") == alone
