@@ -25,6 +25,8 @@ MAX_DURATION_S = 12 * 3600
 MAX_CHANNELS = 64
 MIN_RATE, MAX_RATE = 4_000, 768_000
 
+_MAX_SAMPLE = 1e12
+"""Above 32-bit integers stored as floats. The squares of much larger values overflow in the models."""
 _PASS_FRAMES = 100
 _SILENT_POWER = 1e-8
 
@@ -148,8 +150,8 @@ def _resample(blocks: Iterable[np.ndarray], rate: int, option: LayoutOption, los
     clipped_s = {}
     for block in blocks:
         used = block.mean(axis=1, keepdims=True) if option == "mono" else block[:, :USED_CHANNELS]
-        if not np.isfinite(used).all():
-            raise InputError("it holds NaN or infinite samples; export it again from its source")
+        if not float(np.abs(used).max()) < _MAX_SAMPLE:  # NaN fails every comparison.
+            raise InputError("it holds NaN, infinite or absurdly large samples; export it again from its source")
         if is_clipped(block[:, : 2 if option in ("stereo", "ms") else USED_CHANNELS], lossy):
             clipped_s[duration_s] = len(block) / rate
         duration_s += len(block) / rate

@@ -248,6 +248,7 @@ def test_a_playlist_cannot_pull_in_other_files(tmp_path, monkeypatch):
     ("samples", "rate", "layout", "message"),
     [
         (stereo().T, RATE, "auto", "transpose"),
+        (stereo() * 1e30, RATE, "auto", "absurdly large"),
         (stereo(), 48, "auto", "sample rate"),
         (stereo(), RATE, "ambix", "needs 4 channels"),
         (stereo(), RATE, "quad", "unknown layout"),
