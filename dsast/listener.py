@@ -1,6 +1,6 @@
 """The loaded models, and the way through them from audio to a Scene."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -9,12 +9,13 @@ import dsast.paper.model
 import grounding.model
 import grounding.wstag
 from dsast import panning
+from dsast.binding import Binder
 from dsast.model import FILE_NAME, CompactDSAST
-from dsast.mono import label_tracks
+from dsast.mono import label_probabilities, label_tracks
 from dsast.naming import Namer
 from dsast.paper.listener import PaperListener
 from dsast.tracker import find_tracks
-from dsast.windows import Windows
+from dsast.windows import Progress, Windows, silently
 from soundscene.audio import Audio
 from soundscene.errors import ModelError
 from soundscene.records import Scene, Track
@@ -49,7 +50,7 @@ class Listener:
 
     @torch.inference_mode()
     def listen(
-        self, audio: Audio, asked: Sequence[str] = (), progress: Callable[[float], None] = lambda share: None
+        self, audio: Audio, asked: Sequence[str] = (), progress: Progress = silently
     ) -> Scene:
         labels = list(dict.fromkeys([*self.grounding.labels, *asked]))
         sounds = bool(audio.swing.any())
@@ -65,11 +66,9 @@ class Listener:
             listened_for=labels,
         )
 
-    def _tracks(
-        self, audio: Audio, labels: list[str], asked: Sequence[str], progress: Callable[[float], None]
-    ) -> list[Track]:
-        windows = Windows(audio, self.dsast, self.grounding, self.grounding.embed(labels), progress)
-        namer = Namer(labels, asked)
-        return (
-            label_tracks(windows.label_probabilities(), namer) if audio.channels == 1 else find_tracks(windows, namer)
-        )
+    def _tracks(self, audio: Audio, labels: list[str], asked: Sequence[str], progress: Progress) -> list[Track]:
+        embeddings, namer = self.grounding.embed(labels), Namer(labels, asked)
+        if audio.channels == 1:
+            return label_tracks(label_probabilities(audio, self.grounding, embeddings, progress), namer)
+        binder = Binder(audio, self.grounding, self.dsast.gate, embeddings)
+        return find_tracks(Windows(audio, self.dsast), binder, namer, progress)

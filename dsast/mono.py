@@ -1,8 +1,14 @@
 """Tracks without positions, from grounding alone: all that one channel can give."""
 
 import numpy as np
+import torch
 
 from dsast.naming import Namer
+from dsast.readings import Blend
+from dsast.windows import Progress, audible, window_starts
+from grounding.encoder import mel_power
+from grounding.model import CLIP_FRAMES, Grounding
+from soundscene.audio import Audio
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.records import Track
 from soundscene.vocabulary import related
@@ -10,6 +16,15 @@ from soundscene.vocabulary import related
 SOUNDING_ABOVE = 0.25
 SURE_ABOVE = 0.5
 LEAST_SURE_FRAMES = 2
+
+
+def label_probabilities(audio: Audio, grounding: Grounding, embeddings: torch.Tensor, progress: Progress) -> np.ndarray:
+    """P (frame, label), in short windows: grounding pools over all that it is given, which would drown a brief sound."""
+    blend = Blend(np.arange(audio.frames))
+    for start in window_starts(audio.frames, CLIP_FRAMES, progress):
+        mel = mel_power(torch.from_numpy(audio.span(start, min(start + CLIP_FRAMES, audio.frames))))
+        blend.add(start, {"P": grounding(mel[None], embeddings)[0].numpy()})
+    return blend.means["P"] * audible(audio)
 
 
 def label_tracks(probabilities: np.ndarray, namer: Namer) -> list[Track]:

@@ -30,13 +30,12 @@ class Namer:
         self.asked = np.isin(labels, asked)
         self.kinds = np.array([[is_a(kind, label) for kind in labels] for label in labels])
 
-    def scores(self, grounded: np.ndarray, gated: np.ndarray, weight: np.ndarray) -> np.ndarray:
-        """Pool grounding's probabilities and the gate's log probabilities (frame, label) into one score a label."""
-        heard = np.average(grounded, axis=0, weights=weight)
-        placed = self.kinds @ np.average(np.exp(gated), axis=0, weights=weight)
+    def scores(self, grounded: np.ndarray, gated: np.ndarray) -> np.ndarray:
+        """One score a label, from grounding's and the gate's probabilities."""
+        placed = self.kinds @ gated
         # The gate only reorders the labels, and knows too little of new texts to rank them.
-        ranked = heard * (placed / placed.max()) ** (GATE_WEIGHT * ~self.asked)
-        return ranked * heard.max() / max(ranked.max(), 1e-9)
+        ranked = grounded * (placed / placed.max()) ** (GATE_WEIGHT * ~self.asked)
+        return ranked * grounded.max() / max(ranked.max(), 1e-9)
 
     def name(self, scores: np.ndarray) -> Name:
         ranked = np.argsort(-scores)

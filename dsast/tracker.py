@@ -1,18 +1,23 @@
 """From paths to tracks: one for each source, through its pauses."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
+from dsast.binding import Binder
 from dsast.linking import Path, link
 from dsast.model import SAME_SOURCE_COSINE
 from dsast.naming import Name, Namer
-from dsast.windows import WINDOW_FRAMES, Reading, Windows
+from dsast.readings import Reading
+from dsast.windows import WINDOW_FRAMES, Progress, Windows, stage
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
 from soundscene.records import UNKNOWN_LABEL, Track
 from soundscene.vocabulary import is_a, related
 
+Item = TypeVar("Item")
 ACTIVE_ABOVE = 0.5
 LEAST_FRAMES = 2
 CHUNK_FRAMES = 4
@@ -42,18 +47,31 @@ class Source:
     name: Name
 
 
-def find_tracks(windows: Windows, namer: Namer) -> list[Track]:
+def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progress) -> list[Track]:
     """Tracks in order of their first sound."""
-    readings = _without_echoes(_sounding(windows.read(link(windows.direction_map()))))
+
+    def named(reading: Reading) -> Source:
+        return Source(reading, namer.name(namer.scores(*binder.evidence(reading))))
+
+    paths = link(windows.direction_map(stage(progress, 0, 0.2)))
+    readings = _without_echoes(_sounding(windows.read(paths, stage(progress, 0.2, 0.5))))
     sources = []
-    for parts in map(_split_by_identity, readings):
-        sources += [_named(_read_alone(windows, [part]) if len(parts) > 1 else part, namer) for part in parts]
+    for parts in map(_split_by_identity, _taken(readings, stage(progress, 0.5, 0.8))):
+        sources += [named(_read_alone(windows, [part]) if len(parts) > 1 else part) for part in parts]
     sources = [
-        _named(_read_alone(windows, [source.reading for source in group]), namer) if len(group) > 1 else group[0]
-        for group in _returning_sources(sources)
+        named(_read_alone(windows, [source.reading for source in group])) if len(group) > 1 else group[0]
+        for group in _taken(_returning_sources(sources), stage(progress, 0.8, 1))
     ]
     sources.sort(key=lambda source: (source.reading.frames[0], -source.reading.band_power.sum()))
-    return [_track(number, source, foa=len(windows.samples) == 4) for number, source in enumerate(sources)]
+    return [_track(number, source, foa=windows.audio.channels == 4) for number, source in enumerate(sources)]
+
+
+def _taken(items: list[Item], progress: Progress) -> Iterator[Item]:
+    """Empties the list as it goes, so that a long recording's readings are not held twice."""
+    count = len(items)
+    while items:
+        progress(1 - len(items) / count)
+        yield items.pop(0)
 
 
 def _sounding(readings: list[Reading]) -> list[Reading]:
@@ -65,7 +83,8 @@ def _read_alone(windows: Windows, parts: list[Reading]) -> Reading:
     """Hear only the frames of these parts, as one path, so that no other turn colours its distance or label."""
     frames, first = np.unique(np.concatenate([part.frames for part in parts]), return_index=True)
     azimuth_deg = np.concatenate([part.azimuth_deg for part in parts])[first]
-    (reading,) = windows.excerpt(frames).read([Path(list(range(len(frames))), azimuth_deg.tolist())])
+    alone = Windows(windows.audio.excerpt(frames), windows.dsast)
+    (reading,) = alone.read([Path(list(range(len(frames))), azimuth_deg.tolist())])
     return replace(reading, frames=frames)
 
 
@@ -73,14 +92,19 @@ def _without_echoes(readings: list[Reading]) -> list[Reading]:
     """Drop a path that claims the same sound as a stronger one: a reflection, or a second guess at its direction."""
     kept: list[Reading] = []
     for reading in sorted(readings, key=lambda reading: -reading.activity.sum()):
-        claimed = np.zeros_like(reading.share)
-        for other in kept:
+        share = reading.share
+        claimed = np.zeros_like(share)
+        for other in (other for other in kept if _interleave(reading, other)):
             _, own, theirs = np.intersect1d(reading.frames, other.frames, assume_unique=True, return_indices=True)
-            claimed[own] = np.maximum(claimed[own], other.share[theirs])
+            claimed[own] = np.maximum(claimed[own], other.only(theirs).share)
         weight = reading.band_power**0.3
-        if (np.minimum(claimed, reading.share) * weight).sum() < ECHO_OVERLAP * (reading.share * weight).sum():
+        if (np.minimum(claimed, share) * weight).sum() < ECHO_OVERLAP * (share * weight).sum():
             kept.append(reading)
     return kept
+
+
+def _interleave(a: Reading, b: Reading) -> bool:
+    return bool(a.frames[0] <= b.frames[-1] and b.frames[0] <= a.frames[-1])
 
 
 def _split_by_identity(reading: Reading) -> list[Reading]:
@@ -116,11 +140,6 @@ def _split_at_leap(reading: Reading) -> list[Reading]:
     if leaps.max() > LEAP and likeness < WAVERING_COSINE:
         return [reading.only(earlier), reading.only(~earlier)]
     return [reading]
-
-
-def _named(reading: Reading, namer: Namer) -> Source:
-    weight = reading.share.mean(1) ** 3 + 1e-12  # Frames in which the source stands clear say the most.
-    return Source(reading, namer.name(namer.scores(reading.grounded, reading.gated, weight)))
 
 
 def _returning_sources(sources: list[Source]) -> list[list[Source]]:

@@ -37,16 +37,9 @@ def listen(
     audio = source if isinstance(source, Audio) else read_audio(source)
     with nullcontext(progress) if progress else bar("Listening", wanted=audio.duration_s > LONG_S) as report:
         report(0.0)
-        scene = _hear(audio, asked, Path(model).resolve() if model else None, report)
+        scene = _listener(Path(model).resolve() if model else None).listen(audio, asked, report)
         report(1.0)
     return scene
-
-
-def _hear(audio: Audio, asked: Sequence[str], folder: Path | None, report: Callable[[float], None]) -> Scene:
-    from dsast.listener import Listener
-
-    listener = _listener(folder)
-    return listener.listen(audio, asked, report) if isinstance(listener, Listener) else listener.listen(audio, asked)
 
 
 @lru_cache(maxsize=2)

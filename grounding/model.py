@@ -14,6 +14,8 @@ from grounding.weights import read_weights
 
 FILE_NAME = "grounding.safetensors"
 WIDTH = 256
+CLIP_FRAMES = 50
+"""The length of the training clips."""
 
 
 class Matcher(nn.Module):
@@ -75,3 +77,7 @@ class Grounding(nn.Module):
     def forward(self, mel: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
         """P: mel power (clip, step, band) and E to probabilities (clip, frame, label)."""
         return self.matcher(self.encoder(mel), embeddings).sigmoid()
+
+    def identify(self, mel: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
+        """How likely each label is to name one source, from up to CLIP_FRAMES in which it sounds (step, band)."""
+        return self(mel[None], embeddings)[0].mean(0)

@@ -7,7 +7,6 @@ import numpy as np
 from soundscene.errors import InputError
 
 A_FORMAT_ADVICE = "convert raw A-format to AmbiX with the microphone maker's software"
-MAYBE_FUMA = "It was taken for AmbiX, but W is weak enough for FuMa; if it is FuMa, use --layout fuma."
 MAYBE_A_FORMAT = (
     f"It was taken for AmbiX, but its channels are as alike as raw capsules; if they are, {A_FORMAT_ADVICE}."
 )
@@ -32,23 +31,13 @@ def check_ambix(read: Callable[[int, int], np.ndarray], length: int, rate: int) 
     # Capsules a few centimetres apart all hear the same sound in phase, wherever it comes from.
     in_phase = correlation.min() > 0.5
     alike = np.median(by_frequency.sum((1, 2)) / band_powers.sum(1)) / 4 > 0.6
-    weak_w = min(ratios) > 1.7
-    if (weak_w and (alike or not _may_be_flawed_ambix(powers, min(ratios)))) or (
-        in_phase and not any(0.6 < ratio < 1.4 for ratio in ratios)
-    ):
+    # Noisy or mismatched capsules weaken W too. But FuMa taken for AmbiX gives wrong directions, so ask.
+    if min(ratios) > 1.7 or (in_phase and not any(0.6 < ratio < 1.4 for ratio in ratios)):
         raise InputError(
             f"its channel levels do not fit AmbiX; use --layout fuma if it is FuMa, {A_FORMAT_ADVICE}, "
             "or use --layout ambix if you are sure"
         )
-    return [MAYBE_FUMA] if weak_w else [MAYBE_A_FORMAT] if alike else []
-
-
-def _may_be_flawed_ambix(powers: np.ndarray, ratio: float) -> bool:
-    """Capsule noise and gain errors weaken W as FuMa does. But they leave no channel empty, nor move the height.
-
-    Little sound comes from above, so Z is mostly weak: the third channel in AmbiX, and the fourth in FuMa.
-    """
-    return bool(ratio < 2.5 and powers.min() > 0.1 * powers[0] and powers[2] < 1.5 * powers[3])
+    return [MAYBE_A_FORMAT] if alike else []
 
 
 def _midrange_covariances(read: Callable[[int, int], np.ndarray], length: int, rate: int) -> np.ndarray:

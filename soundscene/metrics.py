@@ -1,7 +1,7 @@
 """DCASE 2025's scores: F at 20 degrees and a relative distance error of 1, direction error and distance error."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from soundscene.dcase import DCASE_CLASSES
-from soundscene.geometry import fold_deg
+from soundscene.geometry import fold_deg, unit_vectors
 from soundscene.records import Record
 
 Rows = Sequence[Mapping[str, float]]
@@ -40,11 +40,9 @@ class _Counts:
     ranged: int = 0
     distance_error: float = 0
 
-    def add(self, references: Rows, predictions: Rows) -> None:
+    def add(self, references: Rows, predictions: Rows, errors_deg: np.ndarray) -> None:
         """One class in one frame."""
         self.unmatched += abs(len(references) - len(predictions))
-        true_deg, said_deg = (fold_deg([row["azimuth"] for row in rows]) for rows in (references, predictions))
-        errors_deg = np.abs(true_deg[:, None] - said_deg)
         for reference, prediction in zip(*linear_sum_assignment(errors_deg), strict=True):
             true_cm, said_cm = references[reference].get("distance", 0), predictions[prediction].get("distance", 0)
             distance_error = abs(said_cm - true_cm) / true_cm if true_cm else 0
@@ -62,14 +60,34 @@ class _Counts:
         )
 
 
-def score_clips(clips: Iterable[tuple[Rows, Rows | None]], official: bool = False) -> Scores:
+def folded_errors_deg(references: Rows, predictions: Rows) -> np.ndarray:
+    """(reference, prediction), for two channels."""
+    true_deg, said_deg = (fold_deg([row["azimuth"] for row in rows]) for rows in (references, predictions))
+    return np.abs(true_deg[:, None] - said_deg)
+
+
+def spherical_errors_deg(references: Rows, predictions: Rows) -> np.ndarray:
+    """(reference, prediction), for FOA, as DCASE 2024 scores it."""
+    true, said = (
+        unit_vectors(*(np.array([row[name] for row in rows]) for name in ("azimuth", "elevation")))
+        for rows in (references, predictions)
+    )
+    return np.degrees(np.arccos((true @ said.T).clip(-1, 1)))
+
+
+def score_clips(
+    clips: Iterable[tuple[Rows, Rows | None]],
+    official: bool = False,
+    classes: Sequence[str] = DCASE_CLASSES,
+    errors_deg: Callable[[Rows, Rows], np.ndarray] = folded_errors_deg,
+) -> Scores:
     """Score (references, predictions) pairs; None stands for a missing prediction file.
 
     `official` copies the challenge's scorer, which skips missing files and all from the last labelled frame on, and
     averages F over all 13 classes. Otherwise everything counts, and the average is over the classes that occur.
     """
     counts: dict[int, _Counts] = defaultdict(
-        _Counts, {label: _Counts() for label in range(len(DCASE_CLASSES)) if official}
+        _Counts, {label: _Counts() for label in range(len(classes)) if official}
     )
     for references, predictions in clips:
         if official and predictions is None:
@@ -81,8 +99,8 @@ def score_clips(clips: Iterable[tuple[Rows, Rows | None]], official: bool = Fals
                 if row["frame"] < end:
                     cells[row["frame"], int(row["class"])][side].append(row)
         for (_, label), sides in cells.items():
-            counts[label].add(*sides)
-    labels = {DCASE_CLASSES[label]: counts[label].score() for label in sorted(counts)}
+            counts[label].add(sides[0], sides[1], errors_deg(*sides))
+    labels = {classes[label]: counts[label].score() for label in sorted(counts)}
 
     def mean(name: str) -> float | None:
         values = [value for score in labels.values() if (value := getattr(score, name)) is not None]

@@ -10,6 +10,7 @@ from torch.nn import functional as F
 from dsast.paper.decoding import decode_tracks
 from dsast.paper.features import CLIP_SAMPLES, stereo_features, whole_clip
 from dsast.paper.model import FILE_NAME, GROUNDING_FILE_NAME, PaperDSAST
+from dsast.windows import Progress, silently
 from grounding.grounders import Grounder, load_grounder
 from soundscene.audio import FRAME_SAMPLES, Audio
 from soundscene.errors import InputError
@@ -25,7 +26,7 @@ class PaperListener:
         self.grounder = load_grounder(kind, folder / GROUNDING_FILE_NAME) if kind else None
 
     @torch.inference_mode()
-    def listen(self, audio: Audio, asked: Sequence[str] = ()) -> Scene:
+    def listen(self, audio: Audio, asked: Sequence[str], progress: Progress = silently) -> Scene:
         trained, warnings = self.model.config.labels, list(audio.warnings)
         labels = _label_axis(trained, asked, self.grounder)
         warnings += [
@@ -35,7 +36,7 @@ class PaperListener:
         ]
         if audio.layout == "foa":
             warnings.append("This model hears two channels, so front and back are folded and there is no elevation.")
-        tracks = decode_tracks(self._outputs(_two_channels(audio), labels), labels) if audio.samples.any() else []
+        tracks = decode_tracks(self._outputs(audio, labels, progress), labels) if audio.swing.any() else []
         mono = audio.layout == "mono"
         return Scene(
             duration_s=round(audio.duration_s, 3),
@@ -45,19 +46,21 @@ class PaperListener:
             listened_for=labels,
         )
 
-    def _outputs(self, samples: torch.Tensor, labels: Sequence[str]) -> np.ndarray:
+    def _outputs(self, audio: Audio, labels: Sequence[str], progress: Progress) -> np.ndarray:
         """Clips do not overlap: the order of tracks is free in each, so their outputs cannot be averaged."""
         embeddings = self.grounder.embed(labels) if self.grounder else None
         outputs = []
-        for clip in map(whole_clip, samples.split(CLIP_SAMPLES, 1)):
+        frames = CLIP_SAMPLES // FRAME_SAMPLES
+        for number, span in enumerate(audio.spans(frames)):
+            progress(number * frames / audio.frames)
+            clip = whole_clip(_two_channels(torch.from_numpy(span)))
             probabilities = self.grounder(self.grounder.prepare(clip)[None], embeddings) if self.grounder else None
             outputs.append(self.model(stereo_features(clip)[None], probabilities, embeddings)[0])
-        return torch.cat(outputs)[: samples.shape[1] // FRAME_SAMPLES].numpy()
+        return torch.cat(outputs)[: audio.frames].numpy()
 
 
-def _two_channels(audio: Audio) -> torch.Tensor:
-    samples = torch.from_numpy(audio.samples)
-    if audio.layout == "foa":  # DCASE's own conversion.
+def _two_channels(samples: torch.Tensor) -> torch.Tensor:
+    if len(samples) == 4:  # DCASE's own conversion.
         return torch.stack([samples[0] + samples[1], samples[0] - samples[1]])
     return samples.expand(2, -1)
 

@@ -2,9 +2,9 @@
 
 import torch
 
+from dsast.binding import grounding_mask
 from dsast.features import Features, spatial_features
 from dsast.model import CompactDSAST
-from dsast.windows import grounding_mask
 from soundscene.simulator.scenes import Simulation
 
 

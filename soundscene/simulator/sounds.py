@@ -78,21 +78,21 @@ def read_bank(manifest: Path, split: str, also: Collection[tuple[str, str]] = ()
                     f"line {table.line_num} needs a path, a label, a split, and event or background as kind"
                 )
             if row["split"] == split or (row["split"], row["label"]) in also:
-                clip = _read_clip(manifest.parent / row["path"])
+                clip = read_clip(manifest.parent / row["path"])
                 (backgrounds if row["kind"] == "background" else events[row["label"]]).append(clip)
         if not events:
             raise InputError(f"it lists no event in the split {split}; add some")
     return SoundBank(dict(events), backgrounds)
 
 
-def _read_clip(path: Path) -> np.ndarray:
+def read_clip(path: Path, wanted_rate: int = SAMPLE_RATE) -> np.ndarray:
     """Trimmed of leading and trailing silence, at a peak of 1, in half precision to save memory."""
     with open_input(path) as file:
         try:
             samples, rate = soundfile.read(file, dtype="float32", always_2d=True)
         except soundfile.LibsndfileError as error:
             raise InputError("not WAV, FLAC, Ogg or MP3 audio; convert it") from error
-        clip = soxr.resample(samples.mean(1), rate, SAMPLE_RATE)
+        clip = soxr.resample(samples.mean(1), rate, wanted_rate)
         if not clip.any() or not np.isfinite(clip).all():
             raise InputError("it is silent or holds NaN samples; remove it from the manifest")
     clip /= np.abs(clip).max()

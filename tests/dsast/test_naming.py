@@ -24,5 +24,5 @@ def test_the_name_is_the_most_specific_that_fits(scores, asked, label, others):
 
 def test_the_gate_breaks_a_tie():
     namer = Namer(LABELS, [])
-    grounded, gated = np.array([[0, 0, 0.6, 0.6, 0]]), np.log([[0.01, 0.01, 0.1, 0.87, 0.01]])
-    assert namer.name(namer.scores(grounded, gated, np.ones(1))).label == "cat"
+    grounded, gated = np.array([0, 0, 0.6, 0.6, 0]), np.array([0.01, 0.01, 0.1, 0.87, 0.01])
+    assert namer.name(namer.scores(grounded, gated)).label == "cat"

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 import soxr
 
-from soundscene.ambix_check import MAYBE_A_FORMAT, MAYBE_FUMA
+from soundscene.ambix_check import MAYBE_A_FORMAT
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio, read_audio
 from soundscene.decoding import CUT_OFF_WARNING
 from soundscene.errors import InputError
@@ -131,10 +131,11 @@ def test_a_format_with_levels_that_ambix_could_give_gets_a_warning():
 
 
 @pytest.mark.parametrize(("hiss", "gain"), [(1, 1), (0.4, 1.25)])
-def test_ambix_with_noisy_or_mismatched_capsules_gets_a_warning(hiss, gain):
+def test_ambix_with_noisy_or_mismatched_capsules_needs_its_layout_named(hiss, gain):
     samples = (ambix(-60, 0) + hiss * np.stack([noise(seed) for seed in range(1, 5)])) * [[1], [gain], [gain], [gain]]
-    audio = Audio.from_array(samples, RATE)
-    assert (audio.layout, audio.warnings) == ("foa", (MAYBE_FUMA,))
+    with pytest.raises(InputError, match="--layout ambix"):
+        Audio.from_array(samples, RATE)
+    assert Audio.from_array(samples, RATE, "ambix").layout == "foa"
 
 
 @pytest.mark.parametrize("gain", [1, 0.25])

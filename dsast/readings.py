@@ -1,0 +1,53 @@
+"""What DSAST says along one path, and how overlapping windows blend into that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The arrays are (frame, ...)."""
+
+    frames: np.ndarray
+    activity: np.ndarray
+    azimuth_deg: np.ndarray
+    elevation_deg: np.ndarray
+    log_distance: np.ndarray
+    azimuth_spread_deg: np.ndarray
+    log_distance_spread: np.ndarray
+    identity: np.ndarray
+    band_power: np.ndarray
+    """The source's power in each of DSAST's bands, where full scale sums to 1."""
+    mask: np.ndarray
+    """The source's share of each (step, band)."""
+    tokens: np.ndarray
+    """Z for the gate, as heard plain and mirrored."""
+
+    @property
+    def share(self) -> np.ndarray:
+        """The source's share of each band."""
+        return self.mask.mean(1, dtype=np.float32)
+
+    def only(self, keep: np.ndarray) -> "Reading":
+        return Reading(**{name: values[keep] for name, values in vars(self).items()})
+
+
+class Blend:
+    """A running mean of windows at chosen frames, in which each window counts most at its middle."""
+
+    def __init__(self, frames: np.ndarray) -> None:
+        self.frames, self.weight = frames, np.zeros(len(frames), np.float32)
+        self.means: dict[str, np.ndarray] = {}
+
+    def add(self, start: int, window: dict[str, np.ndarray]) -> None:
+        length = len(next(iter(window.values())))
+        rows = slice(*np.searchsorted(self.frames, [start, start + length]))
+        inside = self.frames[rows] - start
+        taper = np.hanning(length + 2)[1:-1][inside].astype(np.float32)
+        self.weight[rows] += taper
+        for name, values in window.items():
+            if name not in self.means:
+                self.means[name] = np.zeros((len(self.frames), *values.shape[1:]), values.dtype)
+            mean = self.means[name][rows]
+            mean += ((values[inside] - mean).T * (taper / self.weight[rows])).T
