@@ -9,6 +9,7 @@ from dsast.layers import Gate
 from dsast.readings import Reading
 from grounding import encoder
 from grounding.model import CLIP_FRAMES, Grounding
+from grounding.recogniser import Recogniser
 from soundscene.audio import Audio
 
 MASK_SHARPNESS = 12
@@ -27,6 +28,7 @@ def grounding_mask(mask: torch.Tensor) -> torch.Tensor:
 class Binder:
     audio: Audio
     grounding: Grounding
+    recogniser: Recogniser | None
     gate: Gate
     embeddings: torch.Tensor
 
@@ -41,7 +43,11 @@ class Binder:
 
     def _hear(self, piece: Reading, clarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mel = encoder.mel_power(torch.from_numpy(self.audio.excerpt(piece.frames).samples))
-        grounded = self.grounding.identify(mel * grounding_mask(torch.from_numpy(piece.mask).float()), self.embeddings)
+        masked = mel * grounding_mask(torch.from_numpy(piece.mask).float())
+        mixture, alone = self.grounding(torch.stack([mel, masked]), self.embeddings)
+        grounded = alone.mean(0)
+        if self.recogniser:
+            grounded = self.recogniser.identify(masked, self.embeddings, grounded)
         tokens = torch.from_numpy(piece.tokens).float().transpose(0, 1)
-        gated = self.gate(tokens, self.grounding(mel[None], self.embeddings), self.embeddings).softmax(-1).mean(0)
+        gated = self.gate(tokens, mixture, self.embeddings).softmax(-1).mean(0)
         return grounded.numpy(), np.average(gated.numpy(), axis=0, weights=clarity)

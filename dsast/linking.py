@@ -38,6 +38,14 @@ def link(direction_map: np.ndarray) -> list[Path]:
     return _bridge_pauses([path for path in _unbroken_paths(direction_map) if path.strength >= LEAST_STRENGTH])
 
 
+def path_near(direction_map: np.ndarray, azimuth_deg: np.ndarray) -> Path:
+    """Each frame's highest peak within a step of a known course, or that course where there is none."""
+    peaks_deg, clock = peak_azimuths_deg(direction_map), np.arange(len(azimuth_deg))
+    heights = direction_map * (np.abs(wrap_deg(peaks_deg - azimuth_deg[:, None])) <= STEP_DEG)
+    nearest_deg = np.where(heights.max(1) > PEAK_THRESHOLD, peaks_deg[clock, heights.argmax(1)], azimuth_deg)
+    return Path(clock.tolist(), nearest_deg.tolist())
+
+
 def _unbroken_paths(direction_map: np.ndarray) -> list[Path]:
     neighbours = np.max([np.roll(direction_map, shift, 1) for shift in (-2, -1, 1, 2)], axis=0)
     is_peak = (direction_map >= neighbours) & (direction_map > PEAK_THRESHOLD)

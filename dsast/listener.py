@@ -7,6 +7,7 @@ import torch
 
 import dsast.paper.model
 import grounding.model
+import grounding.recogniser
 import grounding.wstag
 from dsast import panning
 from dsast.binding import Binder
@@ -23,11 +24,12 @@ from soundscene.records import Scene, Track
 SHIPPED = {
     FILE_NAME: Path(__file__).with_name(FILE_NAME),
     grounding.model.FILE_NAME: Path(grounding.model.__file__).with_name(grounding.model.FILE_NAME),
+    grounding.recogniser.FILE_NAME: Path(grounding.model.__file__).with_name(grounding.recogniser.FILE_NAME),
 }
 
 
 def load_listener(folder: Path | None) -> "Listener | PaperListener":
-    """The models in a folder that `train` wrote. The paper's preset replaces both shipped models."""
+    """The models in a folder that `train` wrote. The paper's preset replaces all the shipped models."""
     stored = {file.name for file in folder.glob("*.safetensors")} if folder else set()
     if stored == {grounding.wstag.FILE_NAME}:
         raise ModelError(f"{folder} holds only WSTAG, which feeds the paper's gate; pass it to `train --grounding`.")
@@ -40,18 +42,24 @@ def load_listener(folder: Path | None) -> "Listener | PaperListener":
 
 class Listener:
     def __init__(self, folder: Path | None = None) -> None:
-        """`folder` holds either model or both, as `train` wrote them; the shipped one stands in for the other."""
+        """`folder` holds any of the models, as `train` wrote them; the shipped ones stand in for the rest."""
         own = {name: folder / name for name in SHIPPED if folder and (folder / name).exists()}
         if folder and not own:
-            raise ModelError(f"{folder} holds neither {' nor '.join(SHIPPED)}; name a folder that `train` wrote.")
+            raise ModelError(f"{folder} holds none of {', '.join(SHIPPED)}; name a folder that `train` wrote.")
         files = SHIPPED | own
         self.dsast = CompactDSAST.load(files[FILE_NAME])
         self.grounding = grounding.model.Grounding.load(files[grounding.model.FILE_NAME])
+        self.recogniser = None
+        # The shipped recogniser was not trained on the sounds of a user's own grounding.
+        if grounding.recogniser.FILE_NAME in own or grounding.model.FILE_NAME not in own:
+            self.recogniser = grounding.recogniser.Recogniser.load(files[grounding.recogniser.FILE_NAME])
+            if self.recogniser.config.labels != self.grounding.labels:
+                raise ModelError(
+                    f"{folder}: the recogniser has other labels than grounding; train both on one manifest."
+                )
 
     @torch.inference_mode()
-    def listen(
-        self, audio: Audio, asked: Sequence[str] = (), progress: Progress = silently
-    ) -> Scene:
+    def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = silently) -> Scene:
         labels = list(dict.fromkeys([*self.grounding.labels, *asked]))
         sounds = bool(audio.swing.any())
         panned = sounds and audio.layout == "stereo" and panning.is_panned(audio)
@@ -70,5 +78,5 @@ class Listener:
         embeddings, namer = self.grounding.embed(labels), Namer(labels, asked)
         if audio.channels == 1:
             return label_tracks(label_probabilities(audio, self.grounding, embeddings, progress), namer)
-        binder = Binder(audio, self.grounding, self.dsast.gate, embeddings)
+        binder = Binder(audio, self.grounding, self.recogniser, self.dsast.gate, embeddings)
         return find_tracks(Windows(audio, self.dsast), binder, namer, progress)

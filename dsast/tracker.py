@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 from dsast.binding import Binder
-from dsast.linking import Path, link
-from dsast.model import SAME_SOURCE_COSINE
+from dsast.linking import link, path_near
 from dsast.naming import Name, Namer
 from dsast.readings import Reading
+from dsast.splitting import LEAP, LEAP_REACH, LEAST_FRAMES, split_into_sources
 from dsast.windows import WINDOW_FRAMES, Progress, Windows, stage
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
 from soundscene.records import UNKNOWN_LABEL, Track
@@ -19,16 +19,11 @@ from soundscene.vocabulary import is_a, related
 
 Item = TypeVar("Item")
 ACTIVE_ABOVE = 0.5
-LEAST_FRAMES = 2
-CHUNK_FRAMES = 4
-VOICE_MEMORY_FRAMES = 40
-LEAP_REACH = 3
-LEAP = 0.55
-"""A change of ln(distance) over the root of the seconds that it took."""
-WAVERING_COSINE = 0.75
 ECHO_OVERLAP = 0.75
 SAME_PLACE_DEG = 20
 SAME_PLACE_RATIO = 1.8
+SIBLING_DEG, SIBLING_STEP = 8, 0.2
+"""Parts of one path rejoin only within this azimuth and ln(distance), lest two voices become one that moves."""
 # Fitted so that two standard errors cover what 19 in 20 standing talkers seem to do in simulated rooms.
 AZIMUTH_NOISE_PER_SPREAD = 2.0
 DISTANCE_NOISE_PER_SPREAD = 1.2
@@ -45,6 +40,10 @@ OUTDOOR_AZIMUTH_NOISE_DEG = 16.0
 class Source:
     reading: Reading
     name: Name
+    path: int = -1
+    """The number of the path that it was split from, if any."""
+    place: tuple[float, float] = (0, 0)
+    """Azimuth and ln(distance) on that path. Heard alone, a brief turn's distance falls back to the usual."""
 
 
 def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progress) -> list[Track]:
@@ -56,8 +55,11 @@ def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progre
     paths = link(windows.direction_map(stage(progress, 0, 0.2)))
     readings = _without_echoes(_sounding(windows.read(paths, stage(progress, 0.2, 0.5))))
     sources = []
-    for parts in map(_split_by_identity, _taken(readings, stage(progress, 0.5, 0.8))):
-        sources += [named(_read_alone(windows, [part]) if len(parts) > 1 else part) for part in parts]
+    for number, reading in enumerate(_taken(readings, stage(progress, 0.5, 0.8))):
+        parts = split_into_sources(reading)
+        for part in parts:
+            source = named(_read_alone(windows, [part]) if len(parts) > 1 else part)
+            sources.append(replace(source, path=number, place=_place(part)))
     sources = [
         named(_read_alone(windows, [source.reading for source in group])) if len(group) > 1 else group[0]
         for group in _taken(_returning_sources(sources), stage(progress, 0.8, 1))
@@ -80,11 +82,11 @@ def _sounding(readings: list[Reading]) -> list[Reading]:
 
 
 def _read_alone(windows: Windows, parts: list[Reading]) -> Reading:
-    """Hear only the frames of these parts, as one path, so that no other turn colours its distance or label."""
+    """Hear only the frames of these parts, as one path, so that no other turn colours its place or label."""
     frames, first = np.unique(np.concatenate([part.frames for part in parts]), return_index=True)
     azimuth_deg = np.concatenate([part.azimuth_deg for part in parts])[first]
     alone = Windows(windows.audio.excerpt(frames), windows.dsast)
-    (reading,) = alone.read([Path(list(range(len(frames))), azimuth_deg.tolist())])
+    (reading,) = alone.read([path_near(alone.direction_map(), azimuth_deg)])
     return replace(reading, frames=frames)
 
 
@@ -103,43 +105,12 @@ def _without_echoes(readings: list[Reading]) -> list[Reading]:
     return kept
 
 
+def _place(reading: Reading) -> tuple[float, float]:
+    return float(np.median(np.unwrap(reading.azimuth_deg, period=360))), float(np.median(reading.log_distance))
+
+
 def _interleave(a: Reading, b: Reading) -> bool:
     return bool(a.frames[0] <= b.frames[-1] and b.frames[0] <= a.frames[-1])
-
-
-def _split_by_identity(reading: Reading) -> list[Reading]:
-    """Sources that take turns in about one direction share a path until here."""
-    runs = np.split(np.arange(len(reading.frames)), np.flatnonzero(np.diff(reading.frames) > 1) + 1)
-    voices: list[list[int]] = []
-    for chunk in (chunk for run in runs for chunk in np.array_split(run, max(len(run) // CHUNK_FRAMES, 1))):
-        likeness = [
-            (reading.identity[voice[-VOICE_MEMORY_FRAMES:]] @ reading.identity[chunk].T).mean() for voice in voices
-        ]
-        if max(likeness, default=-1) < SAME_SOURCE_COSINE:
-            voices.append(chunk.tolist())
-        else:
-            voices[np.argmax(likeness)] += chunk.tolist()
-    if len(voices) == 1:
-        return _split_at_leap(reading)
-    # A chunk may straddle a change of turn, so each frame then chooses for itself.
-    centres = np.array([reading.identity[voice].mean(0) for voice in voices])
-    nearest = (reading.identity @ centres.T).argmax(1)
-    return [reading.only(nearest == voice) for voice in range(len(voices)) if (nearest == voice).sum() >= LEAST_FRAMES]
-
-
-def _split_at_leap(reading: Reading) -> list[Reading]:
-    """Like voices are still two when the distance leaps, faster than anyone walks, just where the identity wavers."""
-    turns = np.arange(2 * LEAP_REACH, len(reading.frames) - 2 * LEAP_REACH)
-    if not len(turns):
-        return [reading]
-    before, after = turns - LEAP_REACH, turns + LEAP_REACH - 1
-    seconds = (reading.frames[after] - reading.frames[before]) / FRAMES_PER_S
-    leaps = np.abs(reading.log_distance[after] - reading.log_distance[before]) / np.sqrt(seconds)
-    earlier = np.arange(len(reading.frames)) < turns[leaps.argmax()]
-    likeness = reading.identity[earlier].mean(0) @ reading.identity[~earlier].mean(0)
-    if leaps.max() > LEAP and likeness < WAVERING_COSINE:
-        return [reading.only(earlier), reading.only(~earlier)]
-    return [reading]
 
 
 def _returning_sources(sources: list[Source]) -> list[list[Source]]:
@@ -157,6 +128,9 @@ def _returning_sources(sources: list[Source]) -> list[list[Source]]:
 def _continues(group: list[Source], source: Source) -> bool:
     new = source.reading
     if not _alike(max(group, key=lambda part: len(part.reading.frames)).name, source.name):
+        return False
+    gaps = (np.subtract(part.place, source.place) for part in group if part.path == source.path)
+    if any(abs(wrap_deg(turn_deg)) > SIBLING_DEG or abs(step) > SIBLING_STEP for turn_deg, step in gaps):
         return False
     if sum(np.isin(new.frames, part.reading.frames).sum() for part in group) > LEAST_FRAMES:
         return False

@@ -1,16 +1,15 @@
 """The grounding model: how likely each label text is to be sounding in each frame."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Self
+from dataclasses import dataclass
 
 import torch
 from torch import nn
 from torch.nn import functional as F
 
 from grounding.encoder import ENCODED_WIDTH, WhisperEncoder
+from grounding.stored import StoredModel
 from grounding.text import TEXT_WIDTH, embed_labels
-from grounding.weights import read_weights
 
 FILE_NAME = "grounding.safetensors"
 WIDTH = 256
@@ -48,24 +47,23 @@ class Matcher(nn.Module):
         return frames * F.dropout(torch.ones_like(frames[:, :1]), share, self.training)
 
 
-class Grounding(nn.Module):
+@dataclass(frozen=True)
+class Config:
+    labels: list[str]
+
+
+class Grounding(StoredModel):
     """Holds the embeddings of its own labels, so that only new texts need the text model."""
 
+    config_type = Config
+    eight_bit = True
     label_embeddings: torch.Tensor
 
-    def __init__(self, labels: Sequence[str]) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self.labels = list(labels)
+        self.config, self.labels = config, config.labels
         self.encoder, self.matcher = WhisperEncoder(), Matcher()
-        self.register_buffer("label_embeddings", torch.zeros(len(labels), TEXT_WIDTH))
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        tensors, settings = read_weights(path)
-        with torch.device("meta"):
-            model = cls(settings["labels"])
-        model.load_state_dict(tensors, assign=True)
-        return model.eval()
+        self.register_buffer("label_embeddings", torch.zeros(len(self.labels), TEXT_WIDTH))
 
     def embed(self, labels: Sequence[str]) -> torch.Tensor:
         """E: (label, TEXT_WIDTH)."""
@@ -77,7 +75,3 @@ class Grounding(nn.Module):
     def forward(self, mel: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
         """P: mel power (clip, step, band) and E to probabilities (clip, frame, label)."""
         return self.matcher(self.encoder(mel), embeddings).sigmoid()
-
-    def identify(self, mel: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
-        """How likely each label is to name one source, from up to CLIP_FRAMES in which it sounds (step, band)."""
-        return self(mel[None], embeddings)[0].mean(0)

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import torch
 from torch import nn
 
 from grounding.weights import read_weights, save_weights
@@ -15,6 +16,7 @@ class StoredModel(nn.Module):
 
     config_type: ClassVar[type]
     config: Any
+    eight_bit: ClassVar[bool] = False
     added_in_format_2: ClassVar[tuple[str, ...]] = ()
     """Layers that older files lack. Untrained, they must add nothing, so that those files work as they did."""
 
@@ -23,12 +25,14 @@ class StoredModel(nn.Module):
         tensors, settings = read_weights(path)
         added = cls.added_in_format_2 if settings.pop("format_version") < 2 else ()
         try:
-            model = cls(cls.config_type(**settings))
+            # Drawing random weights only to replace them would take longer than listening to a clip.
+            with torch.device("meta" if cls.eight_bit else "cpu"):
+                model = cls(cls.config_type(**settings))
             untrained = {name: value for name, value in model.state_dict().items() if name.split(".")[0] in added}
-            model.load_state_dict(untrained | tensors)
+            model.load_state_dict(untrained | tensors, assign=True)
         except (TypeError, RuntimeError) as error:
             raise ModelError(f"{path} holds another kind of model; keep the names that `train` gave.") from error
         return model.eval()
 
     def save(self, path: Path) -> None:
-        save_weights(self, asdict(self.config), path)
+        save_weights(self, asdict(self.config), path, self.eight_bit)

@@ -1,4 +1,4 @@
-"""Model files: safetensors in half precision, with the model's settings as JSON in the header."""
+"""Model files: safetensors in half precision or eight bits, with the model's settings as JSON in the header."""
 
 import json
 from pathlib import Path
@@ -11,10 +11,20 @@ from safetensors.torch import save_file
 from soundscene.errors import ModelError
 
 FORMAT_VERSION = 2
+SCALE = ".scale"
+"""Ends the name of the tensor that holds the scale of each row of an eight-bit one."""
+LEAST_QUANTISED = 50_000
 
 
-def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path) -> None:
-    tensors = {name: tensor.detach().cpu().half().contiguous() for name, tensor in model.state_dict().items()}
+def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path, eight_bit: bool = False) -> None:
+    tensors = {}
+    for name, tensor in model.state_dict().items():
+        tensor = tensor.detach().cpu().contiguous()
+        if eight_bit and tensor.ndim > 1 and tensor.numel() >= LEAST_QUANTISED:
+            scale = tensor.abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp_min(1e-12) / 127
+            tensors[name], tensors[name + SCALE] = (tensor / scale).round().to(torch.int8), scale
+        else:
+            tensors[name] = tensor.half()
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(".part")
     save_file(tensors, unfinished, {"earwitness": json.dumps({"format_version": FORMAT_VERSION, **settings})})
@@ -32,4 +42,6 @@ def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
         ) from error
     if settings["format_version"] > FORMAT_VERSION:
         raise ModelError(f"{path} was written by a newer Earwitness; upgrade to use it.")
+    for name in [name for name in tensors if name.endswith(SCALE)]:
+        tensors[name.removesuffix(SCALE)] *= tensors.pop(name)
     return tensors, settings

@@ -86,9 +86,7 @@ def score_clips(
     `official` copies the challenge's scorer, which skips missing files and all from the last labelled frame on, and
     averages F over all 13 classes. Otherwise everything counts, and the average is over the classes that occur.
     """
-    counts: dict[int, _Counts] = defaultdict(
-        _Counts, {label: _Counts() for label in range(len(classes)) if official}
-    )
+    counts: dict[int, _Counts] = defaultdict(_Counts, {label: _Counts() for label in range(len(classes)) if official})
     for references, predictions in clips:
         if official and predictions is None:
             continue

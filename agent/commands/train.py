@@ -16,7 +16,7 @@ _PAPER = "The paper's preset"
 
 
 def train(
-    part: Annotated[Literal["dsast", "grounding", "wstag"], Argument(help="The model to train.")],
+    part: Annotated[Literal["dsast", "grounding", "recogniser", "wstag"], Argument(help="The model to train.")],
     manifest: Annotated[
         Path,
         Argument(
@@ -61,7 +61,7 @@ def train(
         "--grounding feeds the gate, so it cannot go with --no-gate.": grounding and no_gate,
         "Give either --start or --scratch.": start and scratch,
         "--start applies only to `train dsast`.": start and part != "dsast",
-        "`train grounding` runs on one device; leave --devices out.": devices > 1 and part == "grounding",
+        f"`train {part}` runs on one device; leave --devices out.": devices > 1 and part in ("grounding", "recogniser"),
         f"{manifest} is a folder, which only `train dsast --preset paper` reads.": manifest.is_dir() and not paper,
         "Training needs more packages: run pip install '.[train]' in the project's folder.": not find_spec("lightning"),
     }
@@ -76,6 +76,7 @@ def train(
     from grounding.grounders import choose_grounder
     from grounding.training.corpus import read_corpus
     from grounding.training.plan import Plan
+    from grounding.training.recognition import train_recogniser
     from grounding.training.run import train_grounding
     from grounding.training.weak import train_wstag
 
@@ -90,4 +91,5 @@ def train(
         train_dsast(read_corpus(manifest, heads), out, plan, start)
     else:
         dsast = CompactDSAST.load(out / FILE_NAME if (out / FILE_NAME).exists() else SHIPPED[FILE_NAME])
-        train_grounding(read_corpus(manifest, heads), out, plan, partial(source_masks, dsast))
+        train_part = train_grounding if part == "grounding" else train_recogniser
+        train_part(read_corpus(manifest, heads), out, plan, partial(source_masks, dsast))

@@ -1,6 +1,5 @@
 """Simulated scenes as training batches."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,9 +16,8 @@ from soundscene.simulator.scenes import Simulation, Simulator
 
 PEAK_WIDTH_DEG = 7.0
 NOBODY = -1
-REUSE = 8
-FIRST_FILL = 8
-"""Training begins when the pool holds one part in this many."""
+REUSE = 4
+"""At twice this, the model learns the rooms by heart."""
 CROPPED_SHARE = 0.08
 LONG_SHARE = 0.15
 LONGER = 3
@@ -167,9 +165,11 @@ class SceneStream(IterableDataset[Batch]):
         if worker := get_worker_info():
             usual.rng = usual.rng.spawn(worker.num_workers)[worker.id]
         rng, frames = usual.rng, usual.recipe.frames
-        long = Simulator(usual.bank, usual.heads, replace(usual.recipe, frames=frames * LONGER), rng.integers(2**32, size=4))
+        long = Simulator(
+            usual.bank, usual.heads, replace(usual.recipe, frames=frames * LONGER), rng.integers(2**32, size=4)
+        )
         usual_draws = self._draws(usual, self.batch_size, self.pool_size)
-        long_draws = self._draws(long, -(-self.batch_size // LONGER), -(-self.pool_size // LONGER))
+        long_draws = self._draws(long, -(-self.batch_size // LONGER), -(-self.pool_size // LONGER**2) + self.batch_size)
         while True:
             variant = rng.random()
             examples = next(long_draws if variant > 1 - LONG_SHARE else usual_draws)
@@ -181,7 +181,11 @@ class SceneStream(IterableDataset[Batch]):
     def _draws(self, simulator: Simulator, size: int, pool_size: int) -> Iterator[list[Example]]:
         rng = simulator.rng
         fresh = (to_example(simulation, self.labels) for simulation in simulator)
-        pool = deque(islice(fresh, max(size, pool_size // FIRST_FILL)), pool_size)
+        tickets = (example for example in fresh for _ in range(REUSE))
+        pool = list(islice(tickets, pool_size))
         while True:
-            pool.extend(islice(fresh, max(round(size / REUSE), 1)))
-            yield [varied(pool[index], rng) for index in rng.choice(len(pool), size, replace=False)]
+            drawn = []
+            for index in rng.choice(pool_size, size, replace=False):
+                drawn.append(varied(pool[index], rng))
+                pool[index] = next(tickets)
+            yield drawn

@@ -25,7 +25,9 @@ class DSASTLearner(Learner):
     def losses(self, batch: Batch) -> dict[str, torch.Tensor]:
         device = self.device.type
         found = self.model.find(
-            batch.features.cast(torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32)
+            batch.features.cast(
+                torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
+            )
         )
         followed = self.model.follow(found, batch.slots.clip, *detected_paths(found.direction_logits, batch.slots))
         probabilities = corrupted_probabilities(batch.presence, self.embeddings)[batch.slots.clip]

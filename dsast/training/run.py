@@ -16,7 +16,7 @@ from grounding.training.corpus import Corpus
 from grounding.training.fit import fit, process_rank, steps_done
 from grounding.training.plan import Plan
 
-STEPS = 14_000
+STEPS = 19_000
 SPEECH_SHARE = 0.5
 PEAK_RATE = 2e-3
 BATCHES_IN_POOL = 80

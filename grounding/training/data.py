@@ -39,6 +39,11 @@ def imperfect_masks(simulation: Simulation, rng: np.random.Generator) -> list[to
     return [_imperfect_mask(share, source.active, rng) for share, source in zip(shares, sources, strict=True)]
 
 
+def mixed_masks(dsast_masks: Masker, dsast_share: float, rng: np.random.Generator) -> Masker:
+    """Clean masks teach what the sounds are, and DSAST's own what becomes of them in use."""
+    return lambda scene: dsast_masks(scene) if rng.random() < dsast_share else imperfect_masks(scene, rng)
+
+
 def _clips(
     simulation: Simulation, labels: Sequence[str], masker: Masker, rng: np.random.Generator
 ) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:

@@ -8,14 +8,13 @@ import torch
 from torch.nn import functional as F
 from torch.utils.data import DataLoader, TensorDataset
 
-from grounding.model import FILE_NAME, Grounding
-from grounding.text import embed_labels, embed_sentences, wordings
+from grounding.model import FILE_NAME, Config, Grounding
+from grounding.text import embed_labels
 from grounding.training.corpus import Corpus
-from grounding.training.data import Masker, encode_scenes, imperfect_masks
+from grounding.training.data import Masker, encode_scenes, mixed_masks
 from grounding.training.fit import Learner, fit
 from grounding.training.plan import Plan
-from grounding.weights import save_weights
-from soundscene.simulator.scenes import Simulation
+from grounding.training.wordings import Wordings
 from soundscene.vocabulary import is_a
 
 STEPS = 4_000
@@ -28,24 +27,17 @@ PASSES = 5
 
 
 class GroundingLearner(Learner):
-    wordings: torch.Tensor
-    choices: torch.Tensor
     implies: torch.Tensor
 
     def __init__(self, model: Grounding) -> None:
         super().__init__(PEAK_RATE, weight_decay=0.3)
         self.matcher = model.matcher
-        texts = [embed_sentences(wordings(label)) for label in model.labels]
-        # Half of the draws are the label's mean wording, which is what listening uses by default.
-        texts = [torch.cat([own, mean.expand_as(own)]) for own, mean in zip(texts, model.label_embeddings, strict=True)]
-        self.register_buffer("wordings", torch.nn.utils.rnn.pad_sequence(texts, batch_first=True))
-        self.register_buffer("choices", self.wordings.any(-1).float())
+        self.wordings = Wordings(model.labels)
         self.register_buffer("implies", torch.tensor([[float(is_a(a, b)) for b in model.labels] for a in model.labels]))
 
     def losses(self, batch: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:
         encoded, sounding = batch
-        embeddings = self.wordings[torch.arange(len(self.wordings)), self.choices.multinomial(1)[:, 0]]
-        logits = self.matcher(encoded.float(), embeddings)
+        logits = self.matcher(encoded.float(), self.wordings())
         # A cello is also music, so a parent label is a positive and never a negative.
         targets = (sounding.float() @ self.implies).float().clamp(max=1)
         alone = sounding.sum(-1) == 1
@@ -57,7 +49,7 @@ class GroundingLearner(Learner):
 
 
 def untrained(labels: Sequence[str]) -> Grounding:
-    model = Grounding(labels)
+    model = Grounding(Config(list(labels)))
     model.encoder.load_pretrained()
     model.label_embeddings.copy_(embed_labels(labels))
     return model
@@ -71,19 +63,14 @@ def fit_grounding(
     model.matcher.spread.copy_(sample.std(0) + 1e-3)
     loaders = DataLoader(training, BATCH_SIZE, shuffle=True), DataLoader(validation, BATCH_SIZE)
     fit(GroundingLearner(model), *loaders, folder / "grounding-run", steps)
-    save_weights(model, {"labels": model.labels}, folder / FILE_NAME)
+    model.save(folder / FILE_NAME)
 
 
 def train_grounding(corpus: Corpus, folder: Path, plan: Plan, dsast_masks: Masker) -> None:
-    """Clean masks teach what the sounds are, and DSAST's own what becomes of them in use."""
     steps, seed = plan.steps or STEPS, plan.seed
     torch.manual_seed(seed)
     model = untrained(corpus.labels)
-    rng = np.random.default_rng(seed)
-
-    def masks(simulation: Simulation) -> list[torch.Tensor]:
-        return dsast_masks(simulation) if rng.random() < DSAST_MASK_SHARE else imperfect_masks(simulation, rng)
-
+    masks = mixed_masks(dsast_masks, DSAST_MASK_SHARE, np.random.default_rng(seed))
     clips = steps * BATCH_SIZE // PASSES
     training, validation = (
         encode_scenes(corpus.simulator(bank, [seed, stream], SPEECH_SHARE), model.labels, model.encoder, count, masks)

@@ -34,7 +34,8 @@ def draw_path(
         azimuths_deg += (progress - 0.5) * rng.normal(0, rng.choice([0, 5, 35]))
     elif move not in STANDING:
         sweep_deg = rng.choice([-1, 1]) * rng.uniform(25, 130)
-        offset_deg = (progress - 0.5) * sweep_deg
+        # In more than five seconds, a walker may go most of the way round.
+        offset_deg = (progress - 0.5) * sweep_deg * max(frames / (5 * FRAMES_PER_S), 1) ** 0.8
         if move == "pass by":
             offset_deg = np.degrees(
                 np.arctan((2 * progress - rng.uniform(0.6, 1.4)) * np.tan(np.radians(sweep_deg / 2)))

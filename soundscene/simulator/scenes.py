@@ -20,7 +20,7 @@ Choice = TypeVar("Choice")
 PATH_TRIES = 200
 MOVES: dict[Move, float] = {
     "stand": 0.24, "louder": 0.16, "approach": 0.18, "retreat": 0.18,
-    "cross": 0.12, "pass by": 0.06, "out and back": 0.06,
+    "cross": 0.17, "pass by": 0.08, "out and back": 0.06,
 }  # fmt: skip
 
 
@@ -42,7 +42,7 @@ class Recipe:
     turn_taking_share: float = 0.36
     same_label_share: float = 0.15
     """How often the second source is of the first one's kind, beyond chance. Those who take turns are far more often."""
-    scenes_per_stage: int = 10
+    scenes_per_stage: int = 6
     accept_path: Callable[[Move, np.ndarray], bool] | None = None
     """Given the positions at which a source sounds, whether to keep them or draw again."""
 

@@ -5,7 +5,7 @@ from safetensors.torch import save_file
 from dsast.listener import Listener
 from grounding.encoder import BANDS, FFT_SIZE, WIDTH, WhisperEncoder, mel_power
 from grounding.mel import mel_bank
-from grounding.weights import read_weights
+from grounding.weights import read_weights, save_weights
 from soundscene.audio import read_audio
 from soundscene.errors import ModelError
 
@@ -31,6 +31,16 @@ def test_new_words_find_their_sound(examples):
     with torch.inference_mode():
         lady, puppy = grounding(mel[None], grounding.embed(["a lady is chatting", "a puppy yapping"]))[0].mean(0)
     assert lady > 0.5 > 10 * puppy
+
+
+def test_eight_bit_weights_are_half_the_size_and_nearly_the_same(tmp_path):
+    layer = torch.nn.Linear(400, 400)
+    layer.weight.data[0] *= 1000
+    save_weights(layer, {}, tmp_path / "file", eight_bit=True)
+    tensors, _ = read_weights(tmp_path / "file")
+    assert (tmp_path / "file").stat().st_size < 1.05 * layer.weight.numel()
+    assert tensors.keys() == {"weight", "bias"}
+    assert ((tensors["weight"] - layer.weight).norm(dim=1) / layer.weight.norm(dim=1)).max() < 0.005
 
 
 def test_foreign_and_pickled_files_are_refused(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from soundscene.metrics import score_clips
+from soundscene.metrics import score_clips, spherical_errors_deg
 
 
 def rows(frames=range(10), azimuth=30, distance=200, label=0):
@@ -42,3 +42,14 @@ def test_a_missing_prediction_counts_as_misses_unless_official():
 
 def test_an_invented_class_lowers_the_macro_score():
     assert score_clips([(rows(), rows() + rows(label=3))]).macro.f == 0.5
+
+
+def test_ambisonic_errors_are_measured_on_the_sphere():
+    def clip(azimuth, elevation):
+        return [{"frame": 0, "class": 0, "azimuth": azimuth, "elevation": elevation, "distance": 100}]
+
+    def error_deg(true, said):
+        return score_clips([(true, said), (true, [])], errors_deg=spherical_errors_deg).macro.direction_error_deg
+
+    assert error_deg(clip(30, 0), clip(150, 0)) == pytest.approx(120)
+    assert error_deg(clip(0, 80), clip(180, 80)) == pytest.approx(20)
