@@ -60,7 +60,7 @@ class MapRefiner(nn.Module):
         )
 
     def forward(self, steered: torch.Tensor, logits: torch.Tensor, tokens: torch.Tensor) -> torch.Tensor:
-        """Maps (clip, frame, bin, map), a first guess (clip, frame, bin) and the scene, to (clip, frame, bin, width)."""
+        """Maps (clip, frame, bin, map), a guess (clip, frame, bin) and the scene, to (clip, frame, bin, width)."""
 
         def wrapped(values: torch.Tensor) -> torch.Tensor:
             ends = values[:, :, -self.WRAP_BINS :], values, values[:, :, : self.WRAP_BINS]

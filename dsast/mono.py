@@ -19,7 +19,7 @@ LEAST_SURE_FRAMES = 2
 
 
 def label_probabilities(audio: Audio, grounding: Grounding, embeddings: torch.Tensor, progress: Progress) -> np.ndarray:
-    """P (frame, label), in short windows: grounding pools over all that it is given, which would drown a brief sound."""
+    """P (frame, label), in short windows: grounding pools over all its input, which would drown a brief sound."""
     blend = Blend(np.arange(audio.frames))
     for start in window_starts(audio.frames, CLIP_FRAMES, progress):
         mel = mel_power(torch.from_numpy(audio.span(start, min(start + CLIP_FRAMES, audio.frames))))

@@ -11,7 +11,8 @@ from soundscene.vocabulary import is_a, related
 UNKNOWN_BELOW = 0.15
 KIND_SHARE = 0.55
 """A kind of the best label ("cello" for "music") replaces it when it has this share of its score."""
-RIVAL_SHARE = 0.4
+RIVAL_ABOVE = 0.05
+MOST_RIVALS = 4
 GATE_WEIGHT = 0.3
 
 
@@ -40,14 +41,14 @@ class Namer:
     def name(self, scores: np.ndarray) -> Name:
         ranked = np.argsort(-scores)
         best = ranked[0]
-        rivals = [index for index in ranked if scores[index] >= RIVAL_SHARE * scores[best]]
-        fitting = [index for index in rivals if scores[index] >= KIND_SHARE * scores[best]]
+        rivals = [index for index in ranked if scores[index] >= RIVAL_ABOVE]
+        fitting = [index for index in ranked if scores[index] >= KIND_SHARE * scores[best]]
         for index in fitting:
             if self.kinds[best, index]:
                 best = index
         best = next((index for index in fitting if self.asked[index]), best)
         if scores[best] < UNKNOWN_BELOW:
-            return Name(UNKNOWN_LABEL, 1 - float(scores[best]), [self.labels[index] for index in rivals[:3]])
+            return Name(UNKNOWN_LABEL, 1 - float(scores[best]), [self.labels[index] for index in rivals[:MOST_RIVALS]])
         label = self.labels[best]
         others = [self.labels[index] for index in rivals if not related(label, self.labels[index])]
-        return Name(label, float(scores[best]), others[:3])
+        return Name(label, float(scores[best]), others[:MOST_RIVALS])

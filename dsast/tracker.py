@@ -1,6 +1,5 @@
 """From paths to tracks: one for each source, through its pauses."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -12,28 +11,20 @@ from dsast.linking import link, path_near
 from dsast.naming import Name, Namer
 from dsast.readings import Reading
 from dsast.splitting import LEAP, LEAP_REACH, LEAST_FRAMES, split_into_sources
-from dsast.windows import WINDOW_FRAMES, Progress, Windows, stage
+from dsast.tracks import to_track
+from dsast.windows import Progress, Windows, stage
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
 from soundscene.records import UNKNOWN_LABEL, Track
-from soundscene.vocabulary import is_a, related
+from soundscene.vocabulary import related
 
 Item = TypeVar("Item")
-ACTIVE_ABOVE = 0.5
-ECHO_OVERLAP = 0.75
+ACTIVE_ABOVE = 0.42
+ECHO_OVERLAP = 0.85
 SAME_PLACE_DEG = 20
 SAME_PLACE_RATIO = 1.8
 SIBLING_DEG, SIBLING_STEP = 8, 0.2
 """Parts of one path rejoin only within this azimuth and ln(distance), lest two voices become one that moves."""
-# Fitted so that two standard errors cover what 19 in 20 standing talkers seem to do in simulated rooms.
-AZIMUTH_NOISE_PER_SPREAD = 2.0
-DISTANCE_NOISE_PER_SPREAD = 1.2
-DISTANCE_NOISE_FLOOR = 0.09
-DISTANCE_NOISE_BETWEEN_WINDOWS = 0.1
-FARTHEST_TRUSTED_M = 8
-OUTDOOR_KINDS = ("vehicle", "aircraft", "thunderstorm", "fireworks", "church bells", "sea waves")
-"""These sound in the open, where there is no room to read a distance from, and often several at once."""
-OUTDOOR_AZIMUTH_NOISE_DEG = 16.0
-"""Real traffic blurs into one source near the centre, so only a wide sweep counts and none is called still."""
+MIXED_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -65,7 +56,14 @@ def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progre
         for group in _taken(_returning_sources(sources), stage(progress, 0.8, 1))
     ]
     sources.sort(key=lambda source: (source.reading.frames[0], -source.reading.band_power.sum()))
-    return [_track(number, source, foa=windows.audio.channels == 4) for number, source in enumerate(sources)]
+    sounding = np.zeros(windows.audio.frames, int)
+    for source in sources:
+        sounding[source.reading.frames] += 1
+    foa = windows.audio.channels == 4
+    return [
+        to_track(number, source.reading, source.name, foa, (sounding[source.reading.frames] > 1).mean() > MIXED_SHARE)
+        for number, source in enumerate(sources)
+    ]
 
 
 def _taken(items: list[Item], progress: Progress) -> Iterator[Item]:
@@ -147,40 +145,5 @@ def _continues(group: list[Source], source: Source) -> bool:
 
 
 def _alike(a: Name, b: Name) -> bool:
-    shared = a.label in b.other_labels or b.label in a.other_labels
+    shared = a.label in b.other_labels[:1] or b.label in a.other_labels[:1]
     return related(a.label, b.label) or shared or a.label == b.label == UNKNOWN_LABEL
-
-
-def _distance_noise(reading: Reading) -> float:
-    own = DISTANCE_NOISE_PER_SPREAD * reading.log_distance_spread.mean()
-    between_windows = DISTANCE_NOISE_BETWEEN_WINDOWS * (reading.frames[-1] >= WINDOW_FRAMES)
-    return math.hypot(own, DISTANCE_NOISE_FLOOR, between_windows)
-
-
-def _track(number: int, source: Source, foa: bool) -> Track:
-    reading = source.reading
-    nearness = np.arange(-3, 4)
-    neighbours = np.clip(np.arange(len(reading.frames))[:, None] + nearness, 0, len(reading.frames) - 1)
-    weights = np.exp(-0.5 * ((reading.frames[neighbours] - reading.frames[:, None]) / 1.5) ** 2)
-
-    def smooth(values: np.ndarray) -> np.ndarray:
-        return np.average(values[neighbours], axis=1, weights=weights)
-
-    azimuth_deg = wrap_deg(smooth(np.unwrap(reading.azimuth_deg, period=360)))
-    distance_m = np.exp(smooth(reading.log_distance))
-    outdoors = any(is_a(source.name.label, kind) for kind in OUTDOOR_KINDS)
-    ranged = np.median(distance_m) <= FARTHEST_TRUSTED_M and not outdoors
-    azimuth_noise_deg = AZIMUTH_NOISE_PER_SPREAD * float(reading.azimuth_spread_deg.mean())
-    return Track(
-        id=number,
-        label=source.name.label,
-        confidence=round(source.name.confidence, 3),
-        other_labels=source.name.other_labels,
-        time_s=(reading.frames / FRAMES_PER_S).tolist(),
-        azimuth_deg=(azimuth_deg if foa else azimuth_deg.clip(-90, 90)).round(1).tolist(),
-        elevation_deg=smooth(reading.elevation_deg).clip(-90, 90).round(1).tolist() if foa else None,
-        distance_m=distance_m.round(2).tolist() if ranged else None,
-        azimuth_noise_deg=round(max(azimuth_noise_deg, OUTDOOR_AZIMUTH_NOISE_DEG * outdoors), 1),
-        distance_noise=round(_distance_noise(reading), 3),
-        level_db=(10 * np.log10(reading.band_power.sum(1, dtype=float) + 1e-12)).round(1).tolist(),
-    )

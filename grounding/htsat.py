@@ -107,7 +107,7 @@ class HTSAT(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
-        """Mel power (clip, step, band), of five seconds or less, to (clip, row, column, width). Gain does not matter."""
+        """Mel power (clip, step, band), of up to five seconds and any gain, to (clip, row, column, width)."""
         bands = mel[:, torch.arange(STRIPS * STRIP_STEPS) % mel.shape[1]] @ _to_own_bands().to(mel.device)
         relative = bands.float() / bands.amax((1, 2), keepdim=True).clamp_min(1e-30)
         return self.encode(10 * (relative + 10 ** (-LEVEL_RANGE_DB / 10)).log10() + PEAK_DB)

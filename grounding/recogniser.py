@@ -17,6 +17,8 @@ CLAP_WIDTH = 512
 WIDTH = 512
 SHARPNESS = 30
 GROUNDING_WEIGHT = 0.5
+TEMPERATURE = 1.5
+"""Both models have met their training sounds many times, and are too sure of new ones."""
 
 
 class Head(nn.Module):
@@ -62,8 +64,8 @@ class Recogniser(StoredModel):
         own = len(self.config.labels)
         logits = self.head(summary(self.encoder(mel[None])), embeddings)[0][0]
         support = GROUNDING_WEIGHT * (grounded[:own] + 1e-3).log()
-        known = logits[:own] + support
+        known = (logits[:own] + support) / TEMPERATURE
         # Grounding knows rewordings of its labels, but no new sounds: it may speak for a new text, never against it.
         # Each is set against the own labels alone, so that asking for one changes no other score.
-        new = (logits[own:] + support.max() - known.logsumexp(0)).sigmoid().maximum(grounded[own:])
+        new = ((logits[own:] + support.max()) / TEMPERATURE - known.logsumexp(0)).sigmoid().maximum(grounded[own:])
         return torch.cat([(known.softmax(0) @ self.implies).clamp(max=1), new])

@@ -28,7 +28,7 @@ class Track(Record):
     azimuth_noise_deg: float = Field(0, ge=0, description="Standard error of a change of azimuth within the track.")
     distance_noise: float = Field(0, ge=0, description="Standard error of a change of ln(distance) within the track.")
     level_db: list[float] | None = Field(None, description="The source's level at the recorder, re full scale.")
-    other_labels: list[str] = Field([], description="Labels that fit nearly as well, best first.")
+    other_labels: list[str] = Field([], description="Other labels that it may have, likeliest first.")
 
     @model_validator(mode="after")
     def _check_frames(self) -> Self:

@@ -41,7 +41,7 @@ class Recipe:
     device_share: float = 0.2
     turn_taking_share: float = 0.36
     same_label_share: float = 0.15
-    """How often the second source is of the first one's kind, beyond chance. Those who take turns are far more often."""
+    """How often the second source is made of the first one's kind; four times as often when they take turns."""
     scenes_per_stage: int = 6
     accept_path: Callable[[Move, np.ndarray], bool] | None = None
     """Given the positions at which a source sounds, whether to keep them or draw again."""
