@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from agent.asking import answer_about
 from agent.cache import SceneCache
 from agent.journal import Journal
 from agent.reasoners import Reasoner
@@ -15,7 +16,6 @@ from agent.sources import AUDIO_SUFFIXES, VIDEO_SUFFIXES, Hearing, digest, files
 from soundscene.answers import Question
 from soundscene.errors import EarwitnessError, InputError
 from soundscene.files import write_text
-from soundscene.records import Scene
 
 Row = dict[str, Any]
 """A question's own fields, with `predicted` and what led to it."""
@@ -76,14 +76,14 @@ def answer_batch(
             path, kind = clips.find(clip_id)
             kinds[kind] += 1
             clip_state = hearing.fingerprint(path)
-            scene = None
+            recording = None
             for index in indices:
                 question = questions[index]
                 asked = (clip_state, question.prompt, question.choices)
                 result = journal.entries.get(digest(*asked, reasoner.identity))
                 if result is None:
-                    scene = scene or Recording(path, hearing, cache).scene
-                    result = _answer(reasoner, scene, question)
+                    recording = recording or Recording(path, hearing, cache)
+                    result = _answer(reasoner, recording, question)
                     if "error" not in result:
                         journal.record(digest(*asked, reasoner.identity), result)
                 results[index] = {**result, "clip_file": path.relative_to(clips.folder).as_posix()}
@@ -103,9 +103,10 @@ def answer_batch(
     return rows
 
 
-def _answer(reasoner: Reasoner, scene: Scene, question: Question) -> Row:
+def _answer(reasoner: Reasoner, recording: Recording, question: Question) -> Row:
+    _ = recording.scene  # A failure to listen is the whole clip's, not this question's.
     try:
-        answer = reasoner.answer(scene, question.prompt, question.choices or ())
+        answer = answer_about(recording, reasoner, question.prompt, question.choices or ())
     except EarwitnessError as error:
         return _failure(question.clip_id, error)
     # Not "explanation": question files often have a field of that name already.

@@ -23,6 +23,7 @@ class Recording:
         self._state = self._path and file_state(self._path)
         self._content_key = self._path and _content_key(self._path)
         self._cached = self._look_up(hearing)
+        self._heard_again: dict[tuple[str, ...], Scene] = {}
         self.has_audio = self._cached is not None or isinstance(self._content, Audio)
 
     @cached_property
@@ -31,8 +32,10 @@ class Recording:
 
     def scene_with(self, labels: Sequence[str]) -> Scene:
         """The scene when these are listened for as well."""
-        hearing = replace(self._hearing, labels=[*self._hearing.labels, *labels])
-        return self._look_up(hearing) or self._listen(hearing)
+        if (key := tuple(labels)) not in self._heard_again:
+            hearing = replace(self._hearing, labels=[*self._hearing.labels, *labels])
+            self._heard_again[key] = self._look_up(hearing) or self._listen(hearing)
+        return self._heard_again[key]
 
     @cached_property
     def _content(self) -> Audio | Scene:

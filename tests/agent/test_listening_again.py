@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import agent
@@ -93,3 +95,13 @@ def test_the_shipped_models_place_no_new_name_among_two_talkers(examples, name):
 def test_a_saved_scene_cannot_be_heard_again(hears, question):
     asked = hears([], [])
     assert (agent.ask(scene(MAN), question, reasoner="builtin").answer, asked) == ("Cannot tell", [])
+
+
+def test_batch_listens_again_once_for_a_name_and_guards_as_ask_does(hears, cli, record, tmp_path):
+    asked = hears([track(UNKNOWN_LABEL, 60)], [track("elephant", 60, confidence=0.8)])
+    prompts = ["is the elephant on the left?", "is there an elephant?", "is the theremin on the left?"]
+    questions, out = tmp_path / "questions.jsonl", tmp_path / "answers.jsonl"
+    questions.write_text("\n".join(json.dumps({"clip_id": "a", "type": "boolean", "prompt": p}) for p in prompts))
+    cli("batch", questions, "--clips", record("clips/a.wav").parent, "--out", out, "--no-cache", "--reasoner=builtin")
+    assert [json.loads(line)["predicted"] for line in out.read_text().splitlines()] == ["Yes", "Yes", "Cannot tell"]
+    assert asked == [[], ["elephant"], ["theremin"]]
