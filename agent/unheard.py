@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from agent.builtin import words
-from agent.builtin.claims import NOT_UNDERSTOOD, Claim, claims_of
+from agent.builtin.claims import UNANSWERED, Claim, claims_of
 from agent.builtin.mentions import Mention, extra_names
 from agent.builtin.network import shipped
 from agent.builtin.parser import parse
@@ -60,7 +60,7 @@ def _claims(scene: Scene, question: str) -> list[Claim]:
         claims = claims_of(scene, parse(question, "question", extra_names(scene)))
     except Unknowable:
         return []
-    return [] if any(claim.predicate in (NOT_UNDERSTOOD, "unknowable") for claim in claims) else claims
+    return [] if any(claim.predicate in UNANSWERED for claim in claims) else claims
 
 
 def _unheard(scene: Scene, mentions: Iterable[Mention]) -> list[str]:

@@ -1,42 +1,65 @@
 """The reasoner that needs no server: a small learned parser in front of the typed queries."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from agent.builtin.choices import MultipleChoice
-from agent.builtin.claims import claims_of
+from agent.builtin.claims import Claim, claims_of
 from agent.builtin.open_questions import answer_openly
 from agent.builtin.parser import Parse
 from agent.builtin.readings import agreed, read_question
+from agent.builtin.unread import Unread, declined
 from soundscene.answers import Answer
 from soundscene.errors import InputError
 from soundscene.motion import warnings_for
 from soundscene.queries import Finding
-from soundscene.queries.engine import cannot_tell
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
 
 
+@dataclass(frozen=True)
+class Attempt:
+    answer: Answer
+    understood: bool
+    """False where the answer is "Cannot tell" because of the wording, whatever the tracks may show."""
+    claims: list[Claim]
+    """How the question was read."""
+
+
 def answer(scene: Scene, question: str, choices: Sequence[str] = ()) -> Answer:
     """Answer a question about a scene, with one of `choices` if there are any, or else say why it cannot be told."""
+    return attempt(scene, question, choices).answer
+
+
+def attempt(scene: Scene, question: str, choices: Sequence[str] = ()) -> Attempt:
+    """The answer, with what another reader of the question needs to know to dispute it."""
     if not question.strip():
         raise InputError('The question is empty; ask something like "did the speaker move closer?"')
-    finding = agreed(read_question(scene, question), lambda parsed: _find(scene, parsed, choices))
-    return Answer(
+    readings: dict[str, list[Claim]] = {}
+
+    def find(parsed: Parse) -> Finding:
+        try:
+            claims = claims_of(scene, parsed)
+            finding = _find(scene, parsed, claims, choices)
+        except Unknowable as reason:
+            return declined(scene, reason)
+        readings.setdefault(finding.answer, claims)
+        return finding
+
+    finding = agreed(read_question(scene, question), find)
+    result = Answer(
         answer=finding.answer,
         explanation=finding.explanation,
         evidence=finding.evidence,
         reasoner="builtin",
         warnings=warnings_for(scene),
     )
+    return Attempt(result, not isinstance(finding, Unread), readings.get(finding.answer, []))
 
 
-def _find(scene: Scene, parsed: Parse, choices: Sequence[str]) -> Finding:
-    try:
-        claims = claims_of(scene, parsed)
-        if not claims:
-            raise Unknowable("the question has no words")
-        if choices:
-            return MultipleChoice(scene, parsed.form, claims, choices).decide()
-        return answer_openly(scene, parsed.form, claims)
-    except Unknowable as reason:
-        return cannot_tell(scene, str(reason))
+def _find(scene: Scene, parsed: Parse, claims: list[Claim], choices: Sequence[str]) -> Finding:
+    if not claims:
+        raise Unknowable("the question has no words")
+    if choices:
+        return MultipleChoice(scene, parsed.form, claims, choices).decide()
+    return answer_openly(scene, parsed.form, claims)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import get_args
 
 from agent.builtin import groups, verdicts, words
-from agent.builtin.claims import NOT_UNDERSTOOD, Claim, claims_of, ids_of
+from agent.builtin.claims import NOT_UNDERSTOOD, UNANSWERED, Claim, claims_of, ids_of
 from agent.builtin.judging import judge, refusal
 from agent.builtin.meanings import Form, topic_of
 from agent.builtin.mentions import Mention, extra_names
@@ -23,14 +23,13 @@ from agent.builtin.open_questions import (
 )
 from agent.builtin.parser import Words, parse
 from agent.builtin.restating import echoed, restated
+from agent.builtin.unread import declined
 from soundscene.answers import CANNOT_TELL
 from soundscene.queries import Finding
-from soundscene.queries.engine import cannot_tell
 from soundscene.queries.schema import Relation, Unknowable
 from soundscene.queries.traits import PLACES
 from soundscene.records import Scene
 
-_UNREAD = (NOT_UNDERSTOOD, "unknowable")
 _CATCH_ALLS = ("none", "alike", "all", "undecidable")
 _YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
 # Where several choices are true, the one that says most wins. Any other claim counts 1.
@@ -105,10 +104,8 @@ class MultipleChoice:
         try:
             claims = claims_of(self.scene, parse(rest, topic, extra_names(self.scene)), context)
         except Unknowable as reason:
-            return Choice(
-                text, split, [replace(context, predicate="unanswerable")], cannot_tell(self.scene, str(reason))
-            )
-        is_vague = claims and claims[0].predicate in (*_UNREAD, "heard", "name", "amount", *TIMES)
+            return Choice(text, split, [replace(context, predicate="unanswerable")], declined(self.scene, reason))
+        is_vague = claims and claims[0].predicate in (*UNANSWERED, "heard", "name", "amount", *TIMES)
         if is_vague and (alternative := echoed(self.claims, split)):
             claims = [alternative]
         return Choice(text, split, claims or [replace(context, predicate=NOT_UNDERSTOOD)])
@@ -169,7 +166,7 @@ class MultipleChoice:
 
     def _judge_in_part(self, choice: Choice) -> None:
         """A choice that is only partly understood is still false if that part is."""
-        read = [claim for claim in choice.claims if claim.predicate not in _UNREAD]
+        read = [claim for claim in choice.claims if claim.predicate not in UNANSWERED]
         if read and all(claim.joiner == "and" for claim in choice.claims):
             finding = judge(self.scene, [self._among_candidates(claim) for claim in read])
             choice.finding = finding if finding.holds is False else None
@@ -269,7 +266,7 @@ class MultipleChoice:
         return choice.predicate == "name" or (self.form == "which" and is_bare)
 
     def _is_unread(self, choice: Choice) -> bool:
-        return any(claim.predicate in _UNREAD for claim in choice.claims)
+        return any(claim.predicate in UNANSWERED for claim in choice.claims)
 
     @cached_property
     def _statement(self) -> Finding:

@@ -10,6 +10,7 @@ from agent.builtin.mentions import Mention, extra_names, is_kind_of, named, read
 from agent.builtin.parser import Clause, Parse, Words, parse
 from agent.builtin.shapes import AUXILIARIES, takes_object
 from agent.builtin.times import time_of
+from agent.builtin.unread import NotUnderstood
 from agent.builtin.words import find_names
 from soundscene.queries import Find, Rank, Window, naming, run
 from soundscene.queries.schema import Moment, Quantity, Trait, Unknowable
@@ -18,6 +19,7 @@ from soundscene.records import Scene
 
 LEAST_CONFIDENCE = 0.55
 NOT_UNDERSTOOD = "not_understood"
+UNANSWERED = (NOT_UNDERSTOOD, "unknowable")
 
 # Here the verb names the sound: "did someone laugh?" is about laughter.
 _ABOUT_SOUNDING = ("heard", "absent", "starts", "stops", "pauses", "onset", "offset", "duration", "stretches")
@@ -102,7 +104,7 @@ def _check_nothing_is_ignored(scene: Scene, parsed: Parse, claims: list[Claim]) 
     used = {id for claim in claims for id in ids_of([*claim.subjects, *claim.objects, *claim.excluded])}
     for clause in parsed.clauses:
         if ignored := leftover(scene, clause, used):
-            raise Unknowable(f'the question was not understood: its reading has no place for "{ignored}"')
+            raise NotUnderstood(f'its reading has no place for "{ignored}"')
 
 
 def _claim(scene: Scene, clause: Clause, before: Claim | None, is_first: bool) -> Claim:

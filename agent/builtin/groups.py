@@ -7,7 +7,7 @@ import numpy as np
 
 from agent.builtin import verdicts
 from agent.builtin.claims import Claim, ids_of
-from agent.builtin.meanings import NOT_UNDERSTOOD_REASON
+from agent.builtin.unread import NotUnderstood
 from soundscene import thresholds
 from soundscene.geometry import FRAMES_PER_S, to_frames
 from soundscene.queries import Compare, Describe, Finding, Measure, run
@@ -107,7 +107,7 @@ def _pair(scene: Scene, claim: Claim) -> tuple[int, int]:
         raise Unknowable(not_heard(unheard[0].name))
     ids = ids_of(mentions)
     if not ids:
-        raise Unknowable(NOT_UNDERSTOOD_REASON)
+        raise NotUnderstood
     if len(ids) != 2:
         raise Unknowable(f"that takes two sounds, and the question fits {len(ids)}")
     return ids[0], ids[1]

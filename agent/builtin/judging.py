@@ -6,9 +6,9 @@ from math import inf
 from typing import Any, get_args
 
 from agent.builtin import groups, verdicts
-from agent.builtin.claims import NOT_UNDERSTOOD, Claim, ids_of
-from agent.builtin.meanings import NOT_UNDERSTOOD_REASON
+from agent.builtin.claims import UNANSWERED, Claim, ids_of
 from agent.builtin.mentions import Mention, named
+from agent.builtin.unread import NotUnderstood, declined
 from soundscene import thresholds
 from soundscene.queries import Check, Compare, Describe, Finding, Measure, Relate, Then, Window, naming, run
 from soundscene.queries.engine import absence, cannot_tell, not_heard
@@ -18,10 +18,6 @@ from soundscene.wording import listed, name_of
 
 SENSES = {"<": "less", ">": "more", "=": "same"}
 _OPPOSITES = {"absent": "heard", "take_turns": "overlaps", "sounds_once": "pauses"}
-_REASONS = {
-    "unknowable": "the tracks show what sounded, when and where, but not that",
-    NOT_UNDERSTOOD: NOT_UNDERSTOOD_REASON,
-}
 
 
 def judge(scene: Scene, claims: list[Claim]) -> Finding:
@@ -40,7 +36,9 @@ def judge_alternatives(scene: Scene, claims: list[Claim]) -> list[tuple[Claim, F
 
 def refusal(scene: Scene, claim: Claim) -> Finding:
     tracks = [track for mention in claim.subjects for track in mention.tracks]
-    return cannot_tell(scene, _REASONS.get(claim.predicate, _REASONS[NOT_UNDERSTOOD]), tracks)
+    if claim.predicate == "unknowable":
+        return cannot_tell(scene, "the tracks show what sounded, when and where, but not that", tracks)
+    return declined(scene, NotUnderstood(), tracks)
 
 
 def about(track: Track, claims: list[Claim], rivals: list[Mention]) -> list[Claim]:
@@ -121,7 +119,7 @@ def _judge_among(scene: Scene, claim: Claim) -> Finding:
 
 def _judge_subjects(scene: Scene, claims: list[Claim]) -> Finding:
     first = claims[0]
-    if unread := [claim for claim in claims if claim.predicate in _REASONS]:
+    if unread := [claim for claim in claims if claim.predicate in UNANSWERED]:
         return refusal(scene, unread[0])
     findings = [_judge_mention(scene, claims, mention) for mention in first.subjects]
     if len(findings) > 1 and "nor" in first.words and not first.predicate.endswith("_steady"):

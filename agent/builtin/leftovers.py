@@ -19,7 +19,7 @@ _NEGATIVE = (
 # "Or not" and tags ("it didn't move, did it?") deny nothing.
 _IDLE_NEGATION = re.compile(r"\bor not\b|\bnot\b.*, (do|does|did|is|was|are)\b|, (does|did|is|was) not$")
 _RATIO = re.compile(
-    r"\b(twice|half|times|double) (as|the (distance|speed))\b|\b(double|halve)[sd]? (the|its|his|her|in)\b"
+    r"\b(twice|half|times|double) (as|the (distance|speed))\b|\b(double|triple|halve)[sd]? (the|its|his|her|in)\b"
 )
 _RANKED_PAIR = re.compile(r"\b(farthest|furthest|closest|nearest) (apart|together|to each other|from each other)\b")
 _MEASURES = frozenset({"m", "metre", "metres", "meter", "meters", "cm", "feet", "degrees"})

@@ -19,7 +19,6 @@ ROLES: tuple[Role, ...] = get_args(Role)
 JOINERS: tuple[Joiner, ...] = get_args(Joiner)
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 
-NOT_UNDERSTOOD_REASON = "the question was not understood; ask where a sound is, how it moves or when it is heard"
 CHOICES_ONLY = frozenset(
     {"name", "amount", "all", "none", "alike", "undecidable", "early", "midway", "late", "first_half", "second_half"}
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from agent.builtin import groups, verdicts
-from agent.builtin.claims import NOT_UNDERSTOOD, Claim, ids_of
+from agent.builtin.claims import NOT_UNDERSTOOD, UNANSWERED, Claim, ids_of
 from agent.builtin.judging import SENSES, about, judge, judge_alternatives, refusal, sounding
 from agent.builtin.meanings import ANSWERS, Form, Topic
 from agent.builtin.mentions import Mention
@@ -75,7 +75,7 @@ _PLACES_IN_LINE = {"second": 1, "third": 2}
 
 def answer_openly(scene: Scene, form: Form, claims: list[Claim]) -> Finding:
     claim = claims[0]
-    if claim.predicate in ("unknowable", NOT_UNDERSTOOD):
+    if claim.predicate in UNANSWERED:
         return refusal(scene, claim)
     if form == "when" and claim.predicate in get_args(Trait):
         return span_for(scene, claim)

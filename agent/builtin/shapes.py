@@ -28,12 +28,7 @@ class Shape:
         self._has_rival = bool(objects - {"it", "they", "he", "she"})
         self._topic, self._is_question = topic, topic == "question"
         self._ruled_out = _ruled_out({w for w, role in zip(text[span], roles[span], strict=True) if role == "none"})
-        offers_alternatives = "or" in body and "either" not in body and body[-2:] != ["or", "not"]
-        self.is_yes_or_no = (
-            self._is_question
-            and bool(AUXILIARIES & set(body[:1]))
-            and not (offers_alternatives or _ASKS_FOR_MORE & set(body))
-        )
+        self.is_yes_or_no = self._is_question and asks_yes_or_no(body)
         # "Who is closer?" compares, while "is he closer?" may mean "than before".
         self._asks_who_is = bool(_WHO_IS_NEARER.match(" ".join(body)))
         asked = body[body.index("how") + 1 :][:1] if "how" in body[:3] else []
@@ -62,6 +57,12 @@ class Shape:
         if "time" in self._roles:
             return when.endswith("_seconds")
         return "anchor" not in self._roles or when.endswith("_other")
+
+
+def asks_yes_or_no(words: list[str]) -> bool:
+    """True only where the word order leaves no doubt."""
+    offers_alternatives = "or" in words and "either" not in words and words[-2:] != ["or", "not"]
+    return bool(AUXILIARIES & set(words[:1])) and not (offers_alternatives or _ASKS_FOR_MORE & set(words))
 
 
 def _ruled_out(words: set[str]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
+from agent.builtin.unread import Unread
 from soundscene.answers import CANNOT_TELL, NO, YES
 from soundscene.queries import Finding
 
@@ -13,7 +14,8 @@ def merged(findings: Sequence[Finding], holds: bool | None, remark: str = "") ->
     # Why one part cannot be told is of no interest once the whole can.
     remarks = [finding.remark for finding in findings if holds is None or finding.answer != CANNOT_TELL]
     evidence = {(item.track_id, item.start_s, item.end_s): item for found in findings for item in found.evidence}
-    return Finding(
+    is_unread = holds is None and any(isinstance(finding, Unread) for finding in findings)
+    return (Unread if is_unread else Finding)(
         answer=_WORDS[holds],
         holds=holds,
         remark=" ".join(filter(None, dict.fromkeys([remark, *remarks]))),

@@ -4,9 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from agent.builtin import words
-from agent.builtin.claims import NOT_UNDERSTOOD, Claim
-from agent.builtin.judging import refusal
+from agent.builtin import Attempt, words
 from soundscene.answers import CANNOT_TELL, NO, YES, Answer
 from soundscene.queries import Finding, Query, naming
 from soundscene.records import Scene
@@ -19,13 +17,12 @@ class CheckedAnswer(Answer):
     """What the model said, before the check."""
 
 
-def is_left_to_the_model(scene: Scene, question: str, measured: Answer) -> bool:
+def is_left_to_the_model(scene: Scene, question: str, parsed: Attempt) -> bool:
     """Whether the built-in reasoner failed on the wording alone, so that the model's own query must decide.
 
     Where positions or a named sound are missing, a query on something else could pass for an answer, so none does.
     """
-    unread = refusal(scene, Claim(NOT_UNDERSTOOD, subjects=[]))  # However the built-in reasoner words it.
-    if measured.answer != CANNOT_TELL or unread.remark not in measured.explanation:
+    if parsed.understood:
         return False
     tokens = words.split(question)
     names = [" ".join(tokens[first:last]) for first, last in words.find_names(tokens)]

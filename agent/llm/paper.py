@@ -23,7 +23,7 @@ def answer(chat: Chat, scene: Scene, question: str, choices: Sequence[str] = ())
     system = prompts.load("paper")
     message = scene_message(scene, question, choices, chat.room_after(system))
     reply = chat.ask(
-        system, message, reply_schema(choices, may_query=False), partial(parse_conclusion, choices=choices)
+        system, message, reply_schema(question, choices, may_query=False), partial(parse_conclusion, choices=choices)
     )
     return Answer(
         answer=reply.answer, explanation=reply.explanation, evidence=cited, reasoner="paper", warnings=[UNCHECKED]

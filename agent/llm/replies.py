@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from agent.builtin import words
+from agent.builtin.shapes import asks_yes_or_no
 from soundscene.answers import CANNOT_TELL, NO, YES
 from soundscene.files import first_problem
 from soundscene.queries import Query
@@ -30,8 +32,10 @@ def query_schemas() -> dict[str, Any]:
     return schemas
 
 
-def reply_schema(choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
-    answer = {"enum": [*choices, CANNOT_TELL]} if choices else {"type": "string", "maxLength": 80}
+def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
+    # Left free, a small model answers a yes-or-no question with a sentence from its prompt.
+    options = choices or ((YES, NO) if asks_yes_or_no(words.split(question)) else ())
+    answer = {"enum": [*options, CANNOT_TELL]} if options else {"type": "string", "maxLength": 80}
     conclusion = object_schema(explanation={"type": "string", "maxLength": 300}, answer=answer)
     if not may_query:
         return conclusion
@@ -43,11 +47,13 @@ def reply_schema(choices: Sequence[str], *, may_query: bool, may_answer: bool = 
 
 def parse_step(text: str, choices: Sequence[str]) -> Query | Conclusion:
     """Raises ValueError with a reason that the model can act on."""
-    fields = json_object(text)
-    if not fields.get("query"):
-        return parse_conclusion(text, choices)
+    return parse_query(text) or parse_conclusion(text, choices)
+
+
+def parse_query(text: str) -> Query | None:
+    query = json_object(text).get("query")
     try:
-        return _QUERIES.validate_python(fields["query"])
+        return _QUERIES.validate_python(query) if query else None
     except ValidationError as error:
         raise ValueError(f"its query is not valid: {first_problem(error)}") from error
 

@@ -15,10 +15,12 @@ from agent.llm.chat import estimate_tokens
 from agent.llm.checking import is_left_to_the_model
 from agent.llm.server import Ollama
 from soundscene.errors import ModelError
+from tests.tracks import scene, track
 
 CLOSER = "did the speaker move closer?"
 FOREIGN = "他走近了吗"
 APPROACHES = {"query": {"kind": "check", "sound": "male speech", "trait": "approaches"}}
+RECEDES = {"query": {"kind": "check", "sound": "male speech", "trait": "recedes"}}
 
 
 def ask(scene, question=CLOSER, choices=(), reasoner="ollama", **settings):
@@ -49,11 +51,49 @@ def test_a_query_runs_and_its_result_reaches_the_model(server, walk_up):
     assert not first.get("tools")
 
 
-def test_an_answer_against_the_facts_is_overruled(server, walk_up):
+@pytest.mark.parametrize(
+    ("backing", "votes"),
+    [
+        ({"answer": "No"}, ""),
+        (APPROACHES, ""),
+        ({"query": {"kind": "check", "sound": "dog", "trait": "approaches"}}, ""),
+        (RECEDES, "B"),
+        (RECEDES, "AA"),
+    ],
+    ids=["no query", "its query says yes", "another sound", "prefers the parser's", "always picks the first"],
+)
+def test_an_answer_against_the_facts_is_overruled(server, backing, votes):
     server.answers("No")
-    answer = ask(walk_up)
-    assert (answer.answer, answer.llm_answer) == ("Yes", "No")
+    server.says(backing, *({"reading": vote} for vote in votes))
+    answer = ask(scene(track(distance=(3, 1)), track("dog")))
+    assert (answer.answer, answer.llm_answer, len(server.chats)) == ("Yes", "No", 2 + len(votes))
     assert 'said "No"' in answer.warnings[0]
+
+
+def test_a_model_that_shows_a_better_reading_corrects_the_parser(server, walk_up):
+    server.answers("No")
+    server.says(RECEDES, {"reading": "A"}, {"reading": "B"})
+    answer = ask(walk_up)
+    assert answer.answer == "No"
+    assert "recedes" in answer.warnings[0] and 'said "Yes"' in answer.warnings[1]
+    one, other = (message_of(chat)["readings"] for chat in server.chats[2:])
+    assert (one["A"], one["B"]) == (other["B"], other["A"])
+    assert one["B"] == [{"sound": ["speaker"], "asks": "approaches"}]
+
+
+def test_a_disputed_choice_that_no_result_names_is_not_passed_on(server, walk_up):
+    server.answers("Farther")
+    server.says({"query": {"kind": "check", "trait": "moves"}}, {"reading": "A"}, {"reading": "B"})
+    assert ask(walk_up, "Did the man move closer or farther?", ["Closer", "Farther"]).answer == "Cannot tell"
+
+
+@pytest.mark.parametrize(
+    ("question", "understood"),
+    [(FOREIGN, False), ("does the man triple his distance?", False), ("what colour is the man's hat?", True)],
+)
+def test_wording_is_told_apart_from_what_sound_cannot_show(walk_up, question, understood):
+    parsed = builtin.attempt(walk_up, question)
+    assert (parsed.answer.answer, parsed.understood) == ("Cannot tell", understood)
 
 
 @pytest.mark.parametrize("reasoner", ["ollama", "paper"])
@@ -92,7 +132,7 @@ def test_wording_that_only_the_model_understands_rests_on_its_query(server, walk
 
 
 def test_a_query_is_no_stand_in_for_a_missing_sound_or_position(walk_up):
-    puzzled = builtin.answer(walk_up, FOREIGN)
+    puzzled = builtin.attempt(walk_up, FOREIGN)
     assert is_left_to_the_model(walk_up, f"{FOREIGN} man", puzzled)
     assert not is_left_to_the_model(walk_up, f"{FOREIGN} dog", puzzled)
     assert not is_left_to_the_model(changed(walk_up, azimuth_deg=None, distance_m=None), FOREIGN, puzzled)
@@ -183,6 +223,7 @@ def test_the_baseline_gets_raw_numbers_and_no_help(server, walk_up):
     assert (answer.answer, answer.reasoner, chat["options"]["temperature"]) == ("No", "paper", 0)
     assert "not checked" in answer.warnings[0]
     assert set(message_of(chat)) == {"events", "question"}
+    assert chat["format"]["properties"]["answer"]["enum"] == ["Yes", "No", "Cannot tell"]
     assert len(message_of(chat)["events"][0]["DoA"]) == 50
 
 

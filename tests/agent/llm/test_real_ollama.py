@@ -5,8 +5,8 @@ import os
 import pytest
 
 import agent
-from agent.llm.agent import system_prompt
 from agent.llm.chat import Chat, estimate_tokens
+from agent.llm.dialogue import system_prompt
 from agent.llm.prompting import scene_message
 from agent.llm.replies import parse_step, reply_schema
 from agent.llm.server import Ollama
@@ -32,7 +32,7 @@ def test_the_baseline_keeps_to_the_choices(walk_up):
 
 
 def test_the_server_holds_the_model_to_valid_queries():
-    only_queries = reply_schema((), may_query=True, may_answer=False)
+    only_queries = reply_schema("", (), may_query=True, may_answer=False)
     chat = Chat(Ollama(LLM, HOST).find_model(), greedy=True)
     query = chat.ask(
         system_prompt(), '{"question":"did the man come closer?"}', only_queries, lambda t: parse_step(t, ())
