@@ -6,7 +6,7 @@ from functools import partial
 import prompts
 from agent.llm.chat import Chat
 from agent.llm.prompting import scene_message
-from agent.llm.replies import parse_conclusion, reply_schema
+from agent.llm.replies import answer_schema, object_schema, parse_conclusion
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.motion import Motion
 from soundscene.records import Scene
@@ -22,9 +22,8 @@ def answer(chat: Chat, scene: Scene, question: str, choices: Sequence[str] = ())
         return Answer(answer=CANNOT_TELL, explanation=reason, evidence=cited, reasoner="paper")
     system = prompts.load("paper")
     message = scene_message(scene, question, choices, chat.room_after(system))
-    reply = chat.ask(
-        system, message, reply_schema(question, choices, may_query=False), partial(parse_conclusion, choices=choices)
-    )
+    schema = object_schema(explanation={"type": "string", "maxLength": 300}, answer=answer_schema(question, choices))
+    reply = chat.ask(system, message, schema, partial(parse_conclusion, choices=choices))
     return Answer(
         answer=reply.answer, explanation=reply.explanation, evidence=cited, reasoner="paper", warnings=[UNCHECKED]
     )

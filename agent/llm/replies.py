@@ -32,11 +32,15 @@ def query_schemas() -> dict[str, Any]:
     return schemas
 
 
-def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
+def answer_schema(question: str, choices: Sequence[str]) -> dict[str, Any]:
     # Left free, a small model answers a yes-or-no question with a sentence from its prompt.
     options = choices or ((YES, NO) if asks_yes_or_no(words.split(question)) else ())
-    answer = {"enum": [*options, CANNOT_TELL]} if options else {"type": "string", "maxLength": 80}
-    conclusion = object_schema(explanation={"type": "string", "maxLength": 300}, answer=answer)
+    return {"enum": [*options, CANNOT_TELL]} if options else {"type": "string", "maxLength": 80}
+
+
+def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
+    """For a step of the agent. It asks for no explanation, since that comes from the measurements."""
+    conclusion = object_schema(answer=answer_schema(question, choices))
     if not may_query:
         return conclusion
     schemas = query_schemas()
