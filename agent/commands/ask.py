@@ -62,10 +62,15 @@ def ask(
         reply(question)
         return
     log.info("Heard: %s.", ", ".join(dict.fromkeys(track.label for track in recording.scene.tracks)) or "nothing")
-    failed = False
+    from agent.conversation import completed  # Other commands need no parser.
+
+    failed, asked = False, ""
     for typed in typed_questions():
         try:
-            reply(typed)
+            check_question(typed, ())
+            if (asked := completed(recording.scene, typed, asked)) != typed:
+                log.info('Taken as "%s"', asked)
+            reply(asked)
         except EarwitnessError as error:
             log.error("%s", error)
             failed = True

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from soundscene.files import write_scene
+from tests.tracks import scene, track
 
 CLOSER, AWAY = "did the man move closer?", "did the man move away?"
 
@@ -38,3 +39,12 @@ def test_no_question_at_all_is_an_error_only_in_a_script(cli, typing, walk_up_cs
     typing(terminal=terminal)
     run = cli("ask", walk_up_csv, "--reasoner", "builtin")
     assert (run.status, run.out, "No question" in run.err) == (status, "", not terminal)
+
+
+def test_a_follow_up_is_completed_from_the_question_before(cli, tmp_path, typing):
+    path = tmp_path / "scene.json"
+    path.write_text(scene(track(azimuth=(50, 80)), track("dog", azimuth=-60)).model_dump_json())
+    typing("where is the man?", "and the dog?", "does it move?", "does anything move?")
+    run = cli("ask", path, "--reasoner", "builtin")
+    assert [line.split(".")[0] for line in run.out.splitlines()] == ["On the left", "On the right", "No", "Yes"]
+    assert 'Taken as "does the dog move?"' in run.err
