@@ -229,7 +229,8 @@ class MultipleChoice:
         rest = [choice for choice in self.choices if not choice.finding and choice.predicate != "undecidable"]
         unread = [choice for choice in rest if self._is_unread(choice)]
         if unread:
-            return rest if len(rest) == 1 and not self._loosely() else []
+            is_left = len(rest) == 1 and all(claim.predicate != "unknowable" for claim in rest[0].claims)
+            return rest if is_left and not self._loosely() else []
         return [c for c in rest if c.predicate == "none"][:1] or [c for c in rest if c.predicate == "alike"][:1]
 
     def _loosely(self) -> list[Choice]:

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import get_args
+from itertools import takewhile
+from typing import Any, get_args
 
+from agent.builtin.amounts import factor_in, share_in
 from agent.builtin.leftovers import leftover
-from agent.builtin.meanings import Joiner, Role
-from agent.builtin.mentions import Mention, extra_names, is_kind_of, named, read_mention
+from agent.builtin.meanings import ANSWERS, Joiner, Role
+from agent.builtin.mentions import Mention, extra_names, implied, is_kind_of, named, read_mention
 from agent.builtin.parser import Clause, Parse, Words, parse
 from agent.builtin.shapes import AUXILIARIES, takes_object
 from agent.builtin.times import time_of
@@ -22,12 +24,17 @@ NOT_UNDERSTOOD = "not_understood"
 UNANSWERED = (NOT_UNDERSTOOD, "unknowable")
 
 # Here the verb names the sound: "did someone laugh?" is about laughter.
-_ABOUT_SOUNDING = ("heard", "absent", "starts", "stops", "pauses", "onset", "offset", "duration", "stretches")
+_ABOUT_SOUNDING = ("heard", "absent", "starts", "stops", "pauses", "onset", "offset", "duration", "stretches", "name")
 _NOT_OF_A_NAME = frozenset({"only", "alone", "does", "did", "is", "was", ","})
 _DENIABLE = (*TRENDS, *PLACES, "moves", "distance_changes", "direction_changes", "crosses", "heard")
 _LISTING = frozenset({"and", "or", "nor", ",", "well", "plus"})
 _CONTRASTS = re.compile(r"^(, )?(rather than|instead of|as opposed to)")
 _SIDEWAYS = re.compile(r"\b(go|goes|going|went|(mov|head|walk|drift|travel)\w*)( to (the|my))? (left|right)\b")
+_MOST_OF = re.compile(r"\b(for|during|through|over) (most|the (majority|bulk)) of\b")
+_OF_DISTANCE = ("approach", "recedes", "retreat", "distance", "ends_as_far")
+_ALIKE = {"direction_steady": "azimuth=", "distance_steady": "distance="}
+_LASTING = frozenset({"stay", "stays", "keep", "keeps", "remain", "remains", "hold", "holds", "maintain"})
+_ALONG_WITH = frozenset({"under", "over", "beneath", "alongside", "during"})
 _AS_HEADING = {"left": "leftward", "right": "rightward"}
 _OVER_TIME = {
     "distance<": "approaches",
@@ -46,6 +53,8 @@ class Claim:
     objects: list[Mention] = field(default_factory=list)
     anchors: list[Mention] = field(default_factory=list)
     values: list[float] = field(default_factory=list)
+    factor: float | None = None
+    """As in "twice as far"."""
     when: str = "whole"
     window: Window = field(default_factory=Window)
     negated: bool = False
@@ -58,6 +67,11 @@ class Claim:
     @property
     def moment(self) -> Moment:
         return next((moment for moment in get_args(Moment) if moment == self.when), "overall")
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        """The time in question, as the fields of a query."""
+        return {"window": self.window, "moment": self.moment}
 
     @property
     def track_ids(self) -> list[int]:
@@ -118,22 +132,28 @@ def _claim(scene: Scene, clause: Clause, before: Claim | None, is_first: bool) -
     if clause.when.endswith("_other") and not anchors and not takes_object(clause.predicate):
         anchors, objects = objects, []
     when, window = time_of(scene, clause, subjects, anchors)
+    predicate = clause.predicate
+    if predicate == "heard" and objects and _ALONG_WITH & set(clause.plain_words):
+        predicate = "overlaps"
+    elif predicate == "duration?" and "both" in clause.words and len(ids_of(subjects)) == 2:
+        predicate = "overlap?"
     # A trait of one sound, said of two that are not listed together, is a misreading: "did the man answer the phone?"
     has_two = is_unlisted and len({mention.name for mention in subjects + objects} - {""}) > 1
-    is_read = clause.confidence >= LEAST_CONFIDENCE and not (has_two and clause.predicate in get_args(Trait))
+    is_read = clause.confidence >= LEAST_CONFIDENCE and not (has_two and predicate in get_args(Trait))
     claim = Claim(
-        predicate=clause.predicate if is_read else NOT_UNDERSTOOD,
+        predicate=predicate if is_read else NOT_UNDERSTOOD,
         subjects=subjects,
         objects=objects or (before.objects if before and is_first else []),
         anchors=anchors,
-        values=clause.numbers("value") or _one_metre(clause.plain_words),
+        values=_values(scene, clause),
+        factor=factor_in(clause.words),
         when=when,
         window=window,
         negated=clause.negated,
         joiner=clause.joiner,
         excluded=_mentions(scene, clause, "excluded", []),
         likely=tuple(predicate for predicate, _ in clause.likely),
-        words=clause.plain_words,
+        words=_words(clause),
     )
     # "Where is it at the end?" sets the moment for "left", but "how far is it at the end?" does not for "closer".
     asks_first_move = before is not None and (before.predicate, before.when) == ("describe_heading", "start")
@@ -152,7 +172,7 @@ def _subjects(scene: Scene, clause: Clause, before: Claim | None) -> list[Mentio
     ):
         inherited = _mentions(scene, clause, "anchor", [])[-1:] if clause.spans("subject") else []
     earlier = [mention for mention in inherited if mention.quantifier != "which" or mention.name]
-    subjects = _mentions(scene, clause, "subject", earlier) or inherited or [named(scene, "", "the")]
+    subjects = _mentions(scene, clause, "subject", earlier) or inherited or [implied(scene, clause.plain_words)]
     if clause.predicate.startswith("describe_") or clause.predicate[-1] == "?":
         # In "which of these describes the dog?", "which" is no sound.
         subjects = [mention for mention in subjects if mention.quantifier != "which"] or subjects
@@ -161,7 +181,9 @@ def _subjects(scene: Scene, clause: Clause, before: Claim | None) -> list[Mentio
     if len(subjects) > 1:
         return subjects
     if clause.predicate.startswith(_ABOUT_SOUNDING):
-        return [_named_by_verb(scene, subjects[0], clause.plain_words)]
+        # In "do the steps stop before the man finishes talking?", the talking is the man's.
+        own = takewhile(lambda pair: pair[1] not in ("object", "anchor"), clause.tagged)
+        return [_named_by_verb(scene, subjects[0], tuple(word for word, role in own if role == "none"))]
     if not subjects[0].name and subjects[0].quantifier == "which" and earlier and earlier[0].quantifier == "all":
         return [replace(earlier[0], quantifier="which")]
     return subjects
@@ -183,6 +205,20 @@ def _completed(claim: Claim, before: Claim) -> Claim:
 def _plainly(scene: Scene, claim: Claim) -> Claim:
     """Restate idioms whose parts, read one by one, would say something else."""
     text = " ".join(claim.words)
+    if claim.factor and not (claim.objects and claim.predicate[-1] in "<>="):
+        if claim.objects or not claim.predicate.startswith(_OF_DISTANCE):
+            raise NotUnderstood("its reading has no place for a ratio")
+        return replace(claim, predicate="distance=", when="whole")
+    if claim.factor:
+        return claim
+    if of_several := _of_several(claim):
+        return of_several
+    if claim.predicate == "absent" and not claim.subjects[0].name and claim.subjects[0].quantifier == "the":
+        # "Is it silent?" is said of no sound.
+        return replace(claim, predicate="heard", subjects=[named(scene, "", "none")])
+    if claim.predicate in ANSWERS["pace"] and claim.when in ("start", "end", "first_half", "second_half"):
+        # A change of pace shows only against the rest of the track.
+        return replace(claim, when="whole", window=Window())
     if claim.predicate == "lag?" and claim.objects and not claim.subjects[0].name and len(claim.track_ids) > 1:
         # "How long before the phone starts?" counts from the start of the recording.
         return replace(claim, predicate="onset?", subjects=claim.objects, objects=[])
@@ -210,6 +246,18 @@ def _plainly(scene: Scene, claim: Claim) -> Claim:
             predicate = {"approaches": "recedes", "recedes": "approaches"}.get(predicate, predicate)
         return replace(claim, predicate=predicate, when="whole" if claim.when in ("start", "end") else claim.when)
     return claim
+
+
+def _of_several(claim: Claim) -> Claim | None:
+    """What the parser may read as a trait of each sound, though it is said of them together."""
+    first, words = claim.subjects[0], set(claim.words)
+    is_simultaneous = claim.predicate == "overlaps" or (claim.predicate, claim.when) == ("heard", "ever")
+    if is_simultaneous and first.quantifier == "count" and first.bounds[0] > 1 and not claim.objects:
+        return replace(claim, predicate="at_once")
+    is_plural = len(claim.track_ids) > 1 and (len(claim.subjects) > 1 or first.quantifier == "all")
+    if is_plural and claim.predicate in _ALIKE and "same" in words and claim.when != "always" and not words & _LASTING:
+        return replace(claim, predicate=_ALIKE[claim.predicate])
+    return None
 
 
 def _mentions(scene: Scene, clause: Clause, role: Role, earlier: list[Mention]) -> list[Mention]:
@@ -258,7 +306,7 @@ def _narrowed(scene: Scene, mention: Mention) -> Mention:
 
 
 def _named_by_verb(scene: Scene, subject: Mention, words: Words) -> Mention:
-    verbs = [word.removesuffix("ed") if word != "spoke" else "speak" for word in words]
+    verbs = [re.sub("(ed|(?<=[kgph])s)$", "", word) if word != "spoke" else "speak" for word in words]
     verbs = [f"{verb}ing" if f"{verb}ing" in naming.known_names() else verb for verb in verbs]
     for first, last in find_names(verbs, extra_names(scene)):
         name = " ".join(verbs[first:last])
@@ -268,5 +316,18 @@ def _named_by_verb(scene: Scene, subject: Mention, words: Words) -> Mention:
     return subject
 
 
-def _one_metre(words: Words) -> list[float]:
-    return [1.0] if any(f"a {unit}" in " ".join(words) for unit in ("metre", "meter")) else []
+def _values(scene: Scene, clause: Clause) -> list[float]:
+    if clause.predicate.startswith("duration") and not clause.spans("object") and not factor_in(clause.words):
+        share = 0.5 if _MOST_OF.search(" ".join(clause.words)) else share_in(clause.words)
+        if share:
+            return [share * scene.duration_s]
+    if clause.predicate in ("turns>", "crossings>") and not clause.spans("object"):
+        return clause.numbers("value") or [1]  # "More than once", "repeatedly".
+    return clause.numbers("value")
+
+
+def _words(clause: Clause) -> Words:
+    """The "only" of "she only starts later" shuts out no other sound."""
+    inner = range((*clause.roles, "subject").index("subject") + 1, len(clause.words) - 1)
+    idle = {at for at in inner if clause.words[at] == "only" and clause.words[at - 1] != "the"}
+    return tuple(word for at, (word, role) in enumerate(clause.tagged) if role == "none" and at not in idle)

@@ -1,21 +1,27 @@
 """Answers what takes several tracks at once: the gap between two, their order, and the silence that all leave."""
 
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
 
 from agent.builtin import verdicts
 from agent.builtin.claims import Claim, ids_of
+from agent.builtin.margins import is_within
+from agent.builtin.mentions import Mention
 from agent.builtin.unread import NotUnderstood
 from soundscene import thresholds
+from soundscene.answers import CANNOT_TELL
 from soundscene.geometry import FRAMES_PER_S, to_frames
-from soundscene.queries import Compare, Describe, Finding, Measure, run
-from soundscene.queries.engine import measure_pair, not_heard, trend_of_pair
+from soundscene.queries import Check, Compare, Describe, Finding, Measure, Window, run
+from soundscene.queries.engine import absence, measure_pair, not_heard, trend_of_pair
 from soundscene.queries.pairs import PairQuantity
-from soundscene.queries.schema import Quantity, Sense, Unknowable
+from soundscene.queries.schema import Quantity, Sense, Trait, Unknowable
 from soundscene.records import Scene, Track
-from soundscene.wording import name_of
+from soundscene.wording import name_of, sentence
 
 PAIR_QUANTITIES: dict[str, PairQuantity] = {f"{quantity}?": quantity for quantity in get_args(PairQuantity)}
 # Each order's quantity, and 1 where the least comes first.
@@ -32,6 +38,8 @@ ORDERS: dict[str, tuple[Quantity, int]] = {
     "describe_order_fastest": ("speed", -1),
 }
 GAP_TRENDS = {"approaches": -1, "converge": -1, "recedes": 1, "diverge": 1, "distance_steady": 0, "still": 0}
+_PLACES_IN_LINE = {"second": 1, "third": 2}
+_SIDES: tuple[Trait, ...] = ("left", "right")
 _OF_ANGLE = frozenset({"angle", "angular"})
 
 
@@ -50,10 +58,13 @@ def is_of_angle(claim: Claim) -> bool:
 
 def in_order(scene: Scene, claim: Claim, tracks: list[Track]) -> Finding:
     """The tracks, sorted as `claim` asks; `track_ids` has their order."""
-    quantity, sign = ORDERS[claim.predicate]
+    return _sorted(scene, claim, tracks, *ORDERS[claim.predicate])
+
+
+def _sorted(scene: Scene, claim: Claim, tracks: list[Track], quantity: str, sign: int) -> Finding:
     numbers = {}
     for track in tracks:
-        found = run(scene, Measure(sound=[track.id], quantity=quantity, window=claim.window, moment=claim.moment))
+        found = run(scene, Measure.model_validate({"sound": [track.id], "quantity": quantity} | claim.scope))
         if found.number is None:
             return found
         numbers[track.id] = sign * found.number
@@ -68,11 +79,10 @@ def lies_between(scene: Scene, claim: Claim, track: Track) -> Finding:
     one, other = _pair(scene, replace(claim, subjects=[]))
 
     def beside(rival: int, sense: Sense) -> Finding:
-        scope = {"window": claim.window, "moment": claim.moment}
         return run(
             scene,
             Compare.model_validate(
-                scope | {"sound": [track.id], "quantity": "azimuth", "sense": sense, "other": [rival]}
+                claim.scope | {"sound": [track.id], "quantity": "azimuth", "sense": sense, "other": [rival]}
             ),
         )
 
@@ -92,13 +102,98 @@ def nests(scene: Scene, claim: Claim, track: Track) -> Finding:
     return verdicts.merged([run(scene, Describe(sound=list(ids)))], holds)
 
 
-def has_silence(scene: Scene, claim: Claim) -> Finding:
-    heard = [frame for track in scene.tracks for frame in to_frames(track.time_s).tolist()]
-    edges = np.unique([-1, *heard, round(scene.duration_s * FRAMES_PER_S)])
+def place_in_line(claim: Claim) -> int:
+    """For "second closest" 1, and 0 for a plain ranking."""
+    is_of_time = claim.when != "whole"  # As in "the second half".
+    return 0 if is_of_time else next((place for word, place in _PLACES_IN_LINE.items() if word in claim.words), 0)
+
+
+def nth(scene: Scene, claim: Claim, place: int, ids: Collection[int] = ()) -> Finding:
+    """The track at that place in the ranking that `claim` asks for, among `ids` or else all."""
+    # The parser reads "starts second" as "starts later", but it counts from the first.
+    from_the_first = claim.predicate[:-1] in ("onset", "offset") and not {"last", "latest"} & set(claim.words)
+    sign = 1 if from_the_first or claim.predicate[-1] == "<" else -1
+    tracks = [track for track in scene.tracks if track.id in ids or not ids]
+    ordered = _sorted(scene, claim, tracks, claim.predicate[:-1], sign)
+    if ordered.answer == CANNOT_TELL:
+        return ordered
+    found = [track for track in tracks if track.id in ordered.track_ids[place : place + 1]]
+    answer = name_of(found[0], scene) if found else "nothing"
+    return ordered.model_copy(update={"answer": answer, "holds": bool(found), "track_ids": [t.id for t in found]})
+
+
+def recurs(mention: Mention) -> bool:
+    """Whether one kind of sound comes back on a new track, as two knocks do."""
+    tracks = sorted(mention.tracks, key=lambda track: track.time_s[0])
+    is_one_kind = len({track.label for track in tracks}) == 1
+    return is_one_kind and any(b.time_s[0] - a.time_s[-1] > thresholds.PAUSE_S for a, b in pairwise(tracks))
+
+
+def is_alone(scene: Scene, claim: Claim, track: Track) -> Finding:
+    """Whether for a while no other sound is heard with it."""
+    others = _frames([other for other in scene.tracks if other.id != track.id])
+    own = [frame for frame in np.setdiff1d(_frames([track]), others) if frame in _frames_of(scene, claim.window)]
+    seconds = len(own) / FRAMES_PER_S
+    remark = f"{name_of(track, scene)} is heard alone for {seconds:.1f} s"
+    return verdicts.merged([run(scene, Describe())], seconds > thresholds.SAME_TIME_S, sentence(remark))
+
+
+def _has_silence(scene: Scene, claim: Claim) -> Finding:
+    span = _frames_of(scene, claim.window)
+    edges = np.unique([span.start - 1, *(frame for frame in _frames(scene.tracks) if frame in span), span.stop])
     gaps_s = (np.diff(edges) - 1) / FRAMES_PER_S
     longest_s = {"start": gaps_s[0], "end": gaps_s[-1]}.get(claim.when, gaps_s.max())
     remark = f"No track is heard for {longest_s:.1f} s." if longest_s else ""
     return verdicts.merged([run(scene, Describe())], bool(longest_s > thresholds.SAME_TIME_S), remark)
+
+
+def most_at_once(tracks: Sequence[Track]) -> int:
+    return max(Counter(_frames(tracks)).values(), default=0)
+
+
+def _sound_at_once(scene: Scene, claim: Claim) -> Finding:
+    mention = claim.subjects[0]
+    most = most_at_once(mention.tracks)
+    return verdicts.merged([run(scene, Describe())], most >= mention.bounds[0], f"At most {most} sound at once.")
+
+
+def _on_both_sides(scene: Scene, claim: Claim) -> Finding:
+    if unheard := [mention for mention in claim.subjects if not mention.tracks]:
+        return absence(scene, unheard[0].name)
+    moment = "ever" if claim.moment == "overall" else claim.moment
+    sides = (Check(sound=claim.track_ids, trait=side, window=claim.window, moment=moment) for side in _SIDES)
+    return verdicts.all_of([run(scene, side) for side in sides])
+
+
+def _pair_is_within(scene: Scene, claim: Claim) -> Finding:
+    """For "within 2 m of the dog". Without a number, whether there is any gap or overlap to speak of."""
+    found = pair_number(scene, replace(claim, predicate=f"{claim.predicate[:-1]}?"))
+    if not claim.values and not claim.predicate.startswith(("silence", "overlap")):
+        raise NotUnderstood
+    bound = claim.values[0] if claim.values else 2 * thresholds.SAME_TIME_S
+    if found.number is None:
+        return found
+    return verdicts.merged([found], is_within(found.number, claim.predicate[-1], bound), f"It is {found.answer}.")
+
+
+# Claims that are judged of all their sounds at once.
+JUDGES: dict[str, Callable[[Scene, Claim], Finding]] = {
+    "has_silence": _has_silence,
+    "at_once": _sound_at_once,
+    "both_sides": _on_both_sides,
+    **{quantity + sign: _pair_is_within for quantity in get_args(PairQuantity) for sign in "<>="},
+}
+
+
+def _frames(tracks: Sequence[Track]) -> list[int]:
+    return [frame for track in tracks for frame in to_frames(track.time_s).tolist()]
+
+
+def _frames_of(scene: Scene, window: Window) -> range:
+    end_s = scene.duration_s if window.end_s is None else min(window.end_s, scene.duration_s)
+    slack_s = 2 * thresholds.SAME_TIME_S if window.start_s == window.end_s else 0
+    first = round(max(window.start_s - slack_s, 0) * FRAMES_PER_S)
+    return range(first, max(round(min(end_s + slack_s, scene.duration_s) * FRAMES_PER_S), first + 1))
 
 
 def _pair(scene: Scene, claim: Claim) -> tuple[int, int]:

@@ -5,12 +5,12 @@ from itertools import combinations, groupby
 from math import inf
 from typing import Any, get_args
 
-from agent.builtin import groups, verdicts
+from agent.builtin import events, groups, margins, verdicts
 from agent.builtin.claims import UNANSWERED, Claim, ids_of
 from agent.builtin.mentions import Mention, named
 from agent.builtin.unread import NotUnderstood, declined
 from soundscene import thresholds
-from soundscene.queries import Check, Compare, Describe, Finding, Measure, Relate, Then, Window, naming, run
+from soundscene.queries import Check, Compare, Describe, Finding, Relate, Then, Window, naming, run
 from soundscene.queries.engine import absence, cannot_tell, not_heard
 from soundscene.queries.schema import Quantity, Relation, Trait
 from soundscene.records import Scene, Track
@@ -60,11 +60,20 @@ def sounding(scene: Scene, mention: Mention, window: Window) -> list[Track]:
     return [track for track in mention.tracks if found.holds is None or track.id in found.track_ids]
 
 
+def meant(scene: Scene, claim: Claim, mention: Mention) -> list[Track]:
+    """The tracks that "the phone" stands for at the time in question: no strays, and of two rings the one that fits."""
+    tracks = naming.without_strays(sounding(scene, mention, claim.window) or list(mention.tracks))
+    if claim.when in ("start", "end") and mention.name and len({track.label for track in tracks}) == 1:
+        times = [track.time_s[0] if claim.when == "start" else -track.time_s[-1] for track in tracks]
+        return [track for track, time_s in zip(tracks, times, strict=True) if time_s - min(times) < thresholds.STRAY_S]
+    return tracks
+
+
 def _judge_together(scene: Scene, claims: list[Claim]) -> Finding:
     """Claims that share a subject must hold for the same track: one dog comes closer and is on the left."""
     first = claims[0].subjects[0]
-    if len(claims) == 1 and claims[0].predicate == "has_silence":
-        finding = groups.has_silence(scene, claims[0])
+    if len(claims) == 1 and (of_group := groups.JUDGES.get(claims[0].predicate)):
+        finding = of_group(scene, claims[0])
         return verdicts.negated(finding) if claims[0].negated else finding
     if len(first.tracks) > 1 and any(mention.is_other for claim in claims[1:] for mention in claim.subjects):
         return verdicts.any_of([_judge_together(scene, _one_and_the_other(claims, track)) for track in first.tracks])
@@ -136,21 +145,29 @@ def _judge_subjects(scene: Scene, claims: list[Claim]) -> Finding:
 def _judge_mention(scene: Scene, claims: list[Claim], mention: Mention) -> Finding:
     first = claims[0]
     of_presence = _OPPOSITES.get(first.predicate, first.predicate) == "heard" and len(claims) == 1
-    if left_out := ids_of(first.excluded):
+    # In "is anything closer than the phone?", the phone is not among the anything.
+    rivals = first.objects if mention.quantifier in ("any", "none", "count") and first.predicate[-1] in "<>" else []
+    if left_out := ids_of([*first.excluded, *(rival for rival in rivals if rival.quantifier == "the")]):
         mention = replace(mention, tracks=tuple(track for track in mention.tracks if track.id not in left_out))
     if not mention.tracks:
         return _judge_unheard(scene, first, mention, of_presence)
     if of_presence and not mention.certain:
         return cannot_tell(scene, f'what was heard may or may not be "{mention.name}"', mention.tracks)
 
+    if len(claims) == 1 and _OPPOSITES.get(first.predicate, first.predicate) == "pauses" and groups.recurs(mention):
+        recurring = verdicts.merged([run(scene, Describe(sound=ids_of([mention])))], True)
+        return recurring if first.negated == (first.predicate in _OPPOSITES) else verdicts.negated(recurring)
     if mention.quantifier == "the":
-        tracks = list(mention.tracks) if of_presence else naming.without_strays(list(mention.tracks))
+        tracks = list(mention.tracks) if of_presence else meant(scene, first, mention)
     else:
         tracks = sounding(scene, mention, first.window) if mention.quantifier != "all" else list(mention.tracks)
     findings = [_all_hold(scene, claims, track) for track in tracks]
     if not findings:
         findings = [verdicts.merged([run(scene, Describe(sound=ids_of([mention])))], False)]
-    bounds = {"all": (len(findings), inf), "none": (0, 0), "count": mention.bounds}.get(mention.quantifier, (1, inf))
+    # "The phone is not heard" is untrue if either of its rings is.
+    is_denial = of_presence and mention.quantifier == "the" and first.negated != (first.predicate == "absent")
+    quantifier = "all" if is_denial else mention.quantifier
+    bounds = {"all": (len(findings), inf), "none": (0, 0), "count": mention.bounds}.get(quantifier, (1, inf))
     finding = verdicts.counted(findings, *bounds)
 
     fitting = [name_of(track, scene) for track, found in zip(tracks, findings, strict=False) if found.holds]
@@ -194,7 +211,7 @@ def _holds(scene: Scene, claim: Claim, track: Track) -> Finding:
 
 def _ask(scene: Scene, claim: Claim, track: Track) -> Finding:
     predicate = claim.predicate
-    asked: dict[str, Any] = {"sound": [track.id], "window": claim.window, "moment": claim.moment}
+    asked: dict[str, Any] = {"sound": [track.id]} | claim.scope
     if predicate == "is_a":
         return _is_a(scene, claim, track)
     if predicate == "heard" and claim.when == "during_other":
@@ -210,28 +227,59 @@ def _ask(scene: Scene, claim: Claim, track: Track) -> Finding:
     if predicate in ("converge", "diverge") and groups.is_of_angle(claim):
         trend = groups.gap_change(scene, replace(claim, subjects=[Mention(track.label, (track,))]))
         return verdicts.merged([trend], None if trend.number is None else trend.number == groups.GAP_TRENDS[predicate])
+    if predicate == "alone":
+        return groups.is_alone(scene, claim, track)
+    if event := events.event_of(claim):
+        return events.happens_then(scene, claim, track, event)
     if predicate in get_args(Trait):
         return run(scene, Check.model_validate(asked | {"trait": predicate}))
-    if predicate in ("starts", "stops"):
-        return _starts_or_stops(scene, claim, track)
     if predicate[-1] in SENSES and predicate[:-1] in get_args(Quantity):
         asked |= {"quantity": predicate[:-1], "sense": SENSES[predicate[-1]]}
+        if claim.factor or (claim.values and claim.objects):
+            return _by_margin(scene, claim, track)
         if claim.values:
-            to_the_right = predicate.startswith("azimuth") and "right" in claim.words
-            return run(scene, Compare(other=-claim.values[0] if to_the_right else claim.values[0], **asked))
+            return _against_numbers(scene, claim, asked)
+        if not claim.objects and (place := groups.place_in_line(claim)):
+            return verdicts.merged(
+                [found := groups.nth(scene, claim, place)], found.holds and track.id in found.track_ids
+            )
     elif predicate in get_args(Relation):
         asked["relation"] = predicate
     else:
         return refusal(scene, claim)
 
     findings = []
-    for other in claim.objects or [named(scene, "", "all")]:
+    for other in claim.objects or [_rivals(scene, claim, track)]:
         if not other.tracks:
             return cannot_tell(scene, not_heard(other.name))
         tracks = naming.without_strays(list(other.tracks)) if other.quantifier == "the" else other.tracks
         query = Relate if "relation" in asked else Compare
         findings.append(run(scene, query(other=[rival.id for rival in tracks], **asked)))
     return verdicts.any_of(findings) if "or" in claim.words else verdicts.all_of(findings)
+
+
+def _rivals(scene: Scene, claim: Claim, track: Track) -> Mention:
+    """For "is the knocking the closest?", a second knock is no rival."""
+    everything = named(scene, "", "all")
+    own = {other.id for other in claim.subjects[0].tracks if other.label == track.label}
+    others = tuple(other for other in everything.tracks if other.id not in own)
+    return replace(everything, tracks=others or everything.tracks)
+
+
+def _by_margin(scene: Scene, claim: Claim, track: Track) -> Finding:
+    if unheard := [other for other in claim.objects if not other.tracks]:
+        return cannot_tell(scene, not_heard(unheard[0].name))
+    rivals: list[int | None] = [*ids_of(claim.objects)] or [None]
+    return verdicts.all_of([margins.by_margin(scene, claim, track.id, rival) for rival in rivals])
+
+
+def _against_numbers(scene: Scene, claim: Claim, asked: dict[str, Any]) -> Finding:
+    sign = -1 if claim.predicate.startswith("azimuth") and "right" in claim.words else 1
+    low, *_, high = sorted(sign * value for value in claim.values[:2] * 2)
+    if low == high:
+        return run(scene, Compare(other=low, **asked))
+    bounds = ({"sense": "more", "other": low}, {"sense": "less", "other": high})
+    return verdicts.all_of([run(scene, Compare(**asked | bound)) for bound in bounds])
 
 
 def _is_a(scene: Scene, claim: Claim, track: Track) -> Finding:
@@ -243,18 +291,3 @@ def _is_a(scene: Scene, claim: Claim, track: Track) -> Finding:
     if fitting or not offered or not claim.objects or track.other_labels:
         return cannot_tell(scene, f'its label, "{track.label}", does not settle that', [track])
     return verdicts.merged([described], False)
-
-
-def _starts_or_stops(scene: Scene, claim: Claim, track: Track) -> Finding:
-    starts = claim.predicate == "starts"
-    finding = run(scene, Measure(sound=[track.id], quantity="onset" if starts else "offset"))
-    time_s, window, slack_s = finding.number or 0.0, claim.window, thresholds.SAME_TIME_S
-    if claim.moment in ("start", "end"):
-        holds = time_s <= scene.duration_s / 4 if claim.moment == "start" else time_s >= 3 * scene.duration_s / 4
-    elif window == Window():
-        holds = starts or time_s < scene.duration_s - slack_s
-    elif window.start_s == window.end_s:
-        holds = abs(time_s - window.start_s) <= 2 * slack_s
-    else:
-        holds = window.start_s <= time_s <= (inf if window.end_s is None else window.end_s)
-    return verdicts.merged([finding], holds)

@@ -1,12 +1,16 @@
 """Finds what a clause says and its reading ignores. An answer to the rest would be an answer to another question."""
 
 import re
+from typing import get_args
 
+from agent.builtin.amounts import factor_in
 from agent.builtin.meanings import OF_TWO
 from agent.builtin.parser import Clause
 from agent.builtin.shapes import AUXILIARIES
 from agent.builtin.words import find_names, value_of
 from soundscene.queries import naming
+from soundscene.queries.pairs import PairQuantity
+from soundscene.queries.schema import Trait
 from soundscene.records import Scene
 
 _NEGATIONS = frozenset({"not", "never"})
@@ -14,14 +18,12 @@ _NEGATIONS = frozenset({"not", "never"})
 _NEGATIVE = (
     "still", "absent", "sounds_once", "take_turns", "keeps_side", "none", "alike", "undecidable", "unknowable", "name",
     "only_direction", "only_distance", "mostly_direction", "mostly_distance", "describe_false", "describe_constant",
-    "distance_steady", "direction_steady", "level_steady", "steady_speed", "front", "has_silence",
+    "distance_steady", "direction_steady", "level_steady", "steady_speed", "front", "has_silence", "alone",
 )  # fmt: skip
 # "Or not" and tags ("it didn't move, did it?") deny nothing.
 _IDLE_NEGATION = re.compile(r"\bor not\b|\bnot\b.*, (do|does|did|is|was|are)\b|, (does|did|is|was) not$")
-_RATIO = re.compile(
-    r"\b(twice|half|times|double) (as|the (distance|speed))\b|\b(double|triple|halve)[sd]? (the|its|his|her|in)\b"
-)
 _RANKED_PAIR = re.compile(r"\b(farthest|furthest|closest|nearest) (apart|together|to each other|from each other)\b")
+_WHEREABOUTS = frozenset({"left", "right", "front", "ahead", "closer", "nearer", "away", "still"})
 _MEASURES = frozenset({"m", "metre", "metres", "meter", "meters", "cm", "feet", "degrees"})
 
 
@@ -30,9 +32,19 @@ def leftover(scene: Scene, clause: Clause, used: set[int]) -> str | None:
     if clause.predicate == "unknowable":
         return None
     text = " ".join(word for word, role in clause.tagged if role != "aside")
-    if without_query := _RATIO.search(text) or _RANKED_PAIR.search(text):
-        return without_query[0]
-    return _negation(clause) or _number(clause) or _sound(scene, clause, used)
+    if ranked_pair := _RANKED_PAIR.search(text):
+        return ranked_pair[0]
+    return _second_claim(clause) or _negation(clause) or _number(clause) or _sound(scene, clause, used)
+
+
+def _second_claim(clause: Clause) -> str | None:
+    """In "her on the left, him on the right", one trait cannot be said of both."""
+    subjects = [at for at, role in enumerate(clause.roles) if role == "subject"]
+    if clause.predicate not in get_args(Trait) or not subjects or value_of(clause.words[subjects[-1]]):
+        return None
+    between = [word for word, role in clause.tagged[subjects[0] : subjects[-1]] if role == "none"]
+    is_new = clause.words[subjects[-1]] not in ("it", "he", "she", "they", "its", "his", "their")
+    return next((word for word in between if word in _WHEREABOUTS), None) if is_new and "," in between[-1:] else None
 
 
 def _negation(clause: Clause) -> str | None:
@@ -45,8 +57,9 @@ def _negation(clause: Clause) -> str | None:
 
 
 def _number(clause: Clause) -> str | None:
-    # A comparison is with a number or with a sound, so "within 2 m of the dog" is neither.
-    takes_value = clause.predicate[-1] in "<>=" and not clause.spans("object")
+    # Beside a second sound, a number is a margin ("2 m farther than") or bounds what lies between the two.
+    is_placed = not clause.spans("object") or "than" in clause.words or clause.predicate[:-1] in get_args(PairQuantity)
+    takes_value = (clause.predicate[-1] in "<>=" and is_placed) or factor_in(clause.words)
     for at, (word, role) in enumerate(clause.tagged):
         if value_of(word) is None or word in ("one", "half") or clause.predicate == "amount":
             continue

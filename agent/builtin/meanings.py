@@ -22,10 +22,10 @@ TOPICS: tuple[Topic, ...] = get_args(Topic)
 CHOICES_ONLY = frozenset(
     {"name", "amount", "all", "none", "alike", "undecidable", "early", "midway", "late", "first_half", "second_half"}
 )
+COUNTS = ("stretches?", "turns?", "crossings?")
 # What needs a second sound, beyond the relations and comparisons of the typed queries.
-OF_TWO = frozenset(
-    {"between", "inside", "covers", "overlap?", "silence?", "lag?", "separation?", "angle?", "describe_timing"}
-)
+WITH_AN_OBJECT = frozenset({"between", "inside", "covers"})
+OF_TWO = WITH_AN_OBJECT | {"overlap?", "silence?", "lag?", "separation?", "angle?", "describe_timing"}
 
 # Traits that answer the same open question, each with the words for it. The more specific come first.
 ANSWERS: dict[Topic, dict[str, str]] = {
@@ -85,7 +85,7 @@ def topic_of(form: Form, predicate: str) -> Topic:
         return _ASKED_LIKE[predicate]
     if predicate in ("onset?", "offset?") or predicate.endswith("_time?"):
         return "time"
-    if predicate in PLACES or predicate.endswith(("distance?", "azimuth?", "elevation?")):
+    if predicate in PLACES or predicate.endswith(("distance?", "azimuth?", "elevation?", "most?")):
         return "place"
     for topic in TOPICS:
         if predicate == f"describe_{topic}" or (predicate != "still" and predicate in ANSWERS.get(topic, ())):

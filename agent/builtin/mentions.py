@@ -26,6 +26,10 @@ _QUANTIFIERS: dict[Quantifier, frozenset[str]] = {
 }
 _PRONOUNS = {"he": "man", "him": "man", "his": "man", "she": "woman", "her": "woman", "it": "", "its": ""}
 _ORDINALS = {"first": 0, "earlier": 0, "second": 1, "third": 2, "fourth": 3, "last": -1, "later": -1}
+_ORDINALS |= {"initial": 0, "opening": 0, "final": -1}
+_VERBS = _set(
+    "open close shut go sound start stop begin end ring rang run ran play come came speak spoke went turn on off"
+)
 _DESCRIBING = _set(
     "moving stationary static still closer nearer nearest closest farther further farthest furthest louder loudest "
     "quieter quietest left right leftmost rightmost approaching receding distant nearby faster fastest slower longest"
@@ -36,6 +40,8 @@ _EMPTY_OF_NAME = frozenset().union(
     _set("the this that my our your of 's , is other else same main only just exactly at least most more fewer less"),
     _set("than several multiple many different distinct separate following kind type whoever single audio active"),
     _set("sound source noise event track thing object one item emitter and or set pair burst playing sounding making"),
+    _set("clatter racket din signal bit part bout round lot batch stretch occurrence instance very actual whatever"),
+    _set("hand doing previous next new"),
 )  # fmt: skip
 
 
@@ -69,6 +75,11 @@ def read_mention(scene: Scene, span: Words, earlier: list[Mention]) -> list[Ment
     head, quantifier = span[:cut], _quantifier(span[:cut])
     name = _name(scene, head, [" ".join(span[first:last]) for first, last in names if last <= cut])
 
+    if not name and "playing" in head and naming.match(scene, "player").tracks:
+        name = "player"
+    if span[cut : cut + 1] in (("who",), ("that",)) and (doer := _doer(scene, name, span[cut + 1 :])):
+        name, span = doer, head
+
     if numbered := re.search(r"\b(?:track|source|sound) (\d+)$", " ".join(head)):
         return [Mention(numbered[0], tuple(track for track in scene.tracks if track.id == int(numbered[1])))]
     is_other = bool({"other", "others", "else", "another"} & set(head))
@@ -86,6 +97,10 @@ def read_mention(scene: Scene, span: Words, earlier: list[Mention]) -> list[Ment
         and (is_other or {"one", "them", "two"} & set(head))
     ):
         mention = replace(earlier[0], quantifier=quantifier, description="")
+    elif not name and len(earlier) == 1 and earlier[0].name and head[-1] in (*_ORDINALS, "one"):
+        # In "is the second phone closer than the first?", the first is a phone too.
+        same = named(scene, earlier[0].name, quantifier)
+        mention = same if len(same.tracks) > 1 else mention
     tracks = mention.tracks
     if is_other and (taken := {track.id for other in earlier for track in other.tracks}):
         tracks = tuple(track for track in tracks if track.id not in taken) or (tracks if len(taken) > 1 else ())
@@ -106,6 +121,12 @@ def named(scene: Scene, name: str, quantifier: Quantifier) -> Mention:
         # A voice and footsteps are probably one person.
         tracks = [track for track in tracks if is_a(track.label, "speech")] or tracks
     return Mention(name, tuple(naming.without_fragments(tracks)), quantifier, certain=match.certain)
+
+
+def implied(scene: Scene, words: Words) -> Mention:
+    """The subject of a clause that names none: a "her" as in "describe her path", or else any sound."""
+    meant = (named(scene, _PRONOUNS[word], "the") for word in words if _PRONOUNS.get(word))
+    return next(meant, None) or named(scene, "", "the")
 
 
 def bounds_in(text: Words, numbers: list[float] | None = None) -> tuple[float, float]:
@@ -151,7 +172,7 @@ def _quantifier(head: Words) -> Quantifier:
 def _referred(head: Words, quantifier: Quantifier, earlier: list[Mention]) -> list[Mention]:
     if len(earlier) == 1 and (head[0] in _PRONOUNS or head[0] in ("they", "their", "them")):
         return earlier
-    if len(earlier) == 1 and quantifier == "the" and len(head) == 2 and head[1] in ("sound", "source", "playing"):
+    if len(earlier) == 1 and quantifier == "the" and len(head) == 2 and head[1] in ("sound", "source"):
         return earlier
     if len(earlier) == 1 and head[0] in ("both", "neither") and len(earlier[0].tracks) == 2:
         return [replace(earlier[0], quantifier=quantifier)]
@@ -167,7 +188,7 @@ def _name(scene: Scene, head: Words, names: list[str]) -> str:
     if not names:
         return " ".join(content)
     # "The dog whistle" is no dog, though "the dog whistling" is.
-    if content and not names[-1].endswith(content[-1]) and not content[-1].endswith("ing"):
+    if content and not names[-1].endswith(content[-1]) and not _is_verb(content[-1]):
         in_names = {word for name in names for word in name.split()}
         if content[-1] not in in_names:
             return " ".join(content)
@@ -179,6 +200,19 @@ def _name(scene: Scene, head: Words, names: list[str]) -> str:
         if not only_says_how and not is_kind_of(best, name):
             best = name
     return best
+
+
+def _is_verb(word: str) -> bool:
+    return word.endswith(("ing", "ed")) or bool({word, word.removesuffix("s"), word.removesuffix("es")} & _VERBS)
+
+
+def _doer(scene: Scene, name: str, description: Words) -> str | None:
+    """For "the person who laughs", which is the laughter."""
+    verbs = [word for word in description if word not in ("is", "was", "'s", "keeps")]
+    if len(verbs) != 1 or (name and naming.kinds_named(name) != ("person",)):
+        return None
+    stem = re.sub("(s|ed|ing)$", "", verbs[0])
+    return next((word for word in (verbs[0], f"{stem}ing") if naming.match(scene, word).tracks), None)
 
 
 def is_kind_of(name: str, other: str) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.builtin import verdicts
+from agent.builtin.amounts import share_in
 from agent.builtin.claims import Claim
-from agent.builtin.meanings import Form
+from agent.builtin.events import REQUIRES
+from agent.builtin.meanings import COUNTS, Form
 from agent.builtin.mentions import bounds_in
 from agent.builtin.open_questions import is_numeric, number_for, span_for
 from agent.builtin.parser import Words, numbers_in
 from soundscene.queries import Check, Finding, run
-from soundscene.queries.schema import Trait
 from soundscene.records import Scene
 
 Span = tuple[float, float]
@@ -22,30 +23,27 @@ TIMES: dict[str, Span] = {
     "first_half": (0, 0.5),
     "second_half": (0.5, 1),
 }
-_COUNT_WORDS = {"none": 0, "no": 0, "neither": 0, "never": 0, "once": 1, "twice": 2, "both": 2}
-# An event without which there is no such time, so that "never" is the answer.
-_EVENTS: dict[str, Trait] = {
-    "nearest_time?": "distance_changes",
-    "farthest_time?": "distance_changes",
-    "crossing_time?": "crosses",
-    "turning_time?": "turns_back",
-    "setting_off_time?": "moves",
-    "halting_time?": "moves",
-}
+_COUNT_WORDS: dict[str, float] = {"none": 0, "no": 0, "neither": 0, "never": 0, "once": 1, "twice": 2, "both": 2}
+_COUNT_WORDS |= {"nobody": 0, "nothing": 0, "not": 0, "single": 1, "couple": 2, "pair": 2, "thrice": 3}
+_EVENTS = {f"{quantity}?": trait for quantity, trait in REQUIRES.items()}
 _IN_SECONDS = ("onset?", "offset?", "duration?", "length", "overlap?", "silence?", "lag?", *_EVENTS)
 _IN_METRES = tuple(f"{name}?" for name in ("distance", "nearest_distance", "farthest_distance", "distance_change"))
 _ASKED_IN: dict[str, tuple[str, ...]] = {
-    "degrees": ("direction_change?", "azimuth?", "elevation?", "angular_speed?", "angle?"),
+    "degrees": ("direction_change?", "azimuth?", "elevation?", "angular_speed?", "angle?", "leftmost?", "rightmost?"),
     **dict.fromkeys(("s", "second", "seconds"), _IN_SECONDS),
     **dict.fromkeys(("m", "metres", "meters"), (*_IN_METRES, "approach?", "retreat?", "path?", "separation?")),
 }
-_AS_NUMBER = {"describe_place": "azimuth?", "describe_heading": "direction_change?"}
+_AS_NUMBER = {"starts": "onset?", "stops": "offset?", "at_nearest": "nearest_time?", "at_farthest": "farthest_time?"}
+_AS_NUMBER |= {"describe_place": "azimuth?", "describe_heading": "direction_change?"}
 
 
 def fitted_to_choices(form: Form, question: Claim, choices: Sequence[tuple[Words, str]]) -> tuple[Form, Claim]:
     """Choices that are all in degrees, or all parts of the clip, show what is asked better than its wording does."""
     offered = [predicate for _, predicate in choices]
-    if sum(predicate in TIMES for predicate in offered) > 1:
+    parts = sum(predicate in TIMES for predicate in offered)
+    if parts > 1 or (parts and "amount" in offered):
+        if form == "statement" and question.predicate == "heard":
+            return "when", question
         allowed = _IN_SECONDS
     elif offered.count("amount") > 1 and not any("per" in words for words, _ in choices):
         allowed = next((_ASKED_IN[word] for words, _ in choices for word in words if word in _ASKED_IN), ())
@@ -66,15 +64,18 @@ def judge_amounts(
     question = claims[0]
     if form != "when" and not is_numeric(form, question):
         return [None] * len(choices)
-    exact = form == "count" or question.predicate in ("most_at_once", "stretches?")
+    exact = form == "count" or question.predicate in ("most_at_once", *COUNTS)
     measured = span_for(scene, question) if form == "when" else number_for(scene, form, claims)
     is_time = form == "when" or question.predicate in _IN_SECONDS
-    ranges = [
-        _part_of_clip(scene, measured, question, predicate)
-        if is_time and predicate in (*TIMES, "all")
-        else _range(words, question.predicate, exact)
-        for words, predicate in choices
-    ]
+
+    def offered(words: Words, predicate: str) -> Span | None:
+        if question.predicate == "duration?" and (share := 1 if predicate == "all" else share_in(words)):
+            return bounds_in(words, [share * scene.duration_s])
+        if is_time and predicate in (*TIMES, "all"):
+            return _part_of_clip(scene, measured, question, predicate, words)
+        return _range(words, question.predicate, exact)
+
+    ranges = [offered(words, predicate) for words, predicate in choices]
     if measured.number is None:
         event = _EVENTS.get(question.predicate)
         happened = run(scene, Check(sound=question.track_ids, trait=event)).holds if event else measured.holds
@@ -90,7 +91,12 @@ def judge_amounts(
         # "At the start or at the end?", of something that happened in between.
         return [None if miss is None else verdicts.merged([measured], None) for miss in misses]
     remark = f"The tracks give {measured.answer}."
-    return [None if miss is None else verdicts.merged([measured], miss == least, remark) for miss in misses]
+    # Once there is such a time, "it never does" is false, however it was read.
+    denials = [bool(measured.number) and "never" in words for words, _ in choices]
+    return [
+        verdicts.merged([measured], miss == least, remark) if miss is not None or denies else None
+        for miss, denies in zip(misses, denials, strict=True)
+    ]
 
 
 def _miss(truth: Span, offered: Span) -> float:
@@ -101,9 +107,12 @@ def _miss(truth: Span, offered: Span) -> float:
     return -overlap / (max(truth[1], min(offered[1], 2 * truth[1])) - min(truth[0], max(offered[0], 0)))
 
 
-def _part_of_clip(scene: Scene, measured: Finding, question: Claim, predicate: str) -> Span | None:
+def _part_of_clip(scene: Scene, measured: Finding, question: Claim, predicate: str, choice: Words) -> Span | None:
     if predicate == "all":
         return (0, scene.duration_s) if measured.span_s else None
+    if predicate in ("early", "late") and {"first", "last", "final"} & set(choice) and choice[-1].startswith("second"):
+        seconds = next((number for _, number in numbers_in(choice)), 1)
+        return (0, seconds) if predicate == "early" else (scene.duration_s - seconds, scene.duration_s)
     first, last = TIMES[predicate]
     if question.predicate in _EVENTS and measured.evidence and not predicate.endswith("_half"):
         # A movement's "start" is that of its sound, but a sound's own start is placed in the clip.
@@ -115,9 +124,10 @@ def _part_of_clip(scene: Scene, measured: Finding, question: Claim, predicate: s
 
 def _range(choice: Words, predicate: str, exact: bool) -> Span | None:
     numbers = [number for at, number in numbers_in(choice) if choice[at] != "half" or "a" in choice[at:]]
-    if not numbers and exact and choice and choice[0] in _COUNT_WORDS and "above" not in choice:
-        numbers = [_COUNT_WORDS[choice[0]]]
+    if not numbers and exact and "above" not in choice:
+        numbers = [_COUNT_WORDS[word] for word in choice if word in _COUNT_WORDS][:1]
     if not numbers:
         return None
     low, high = (numbers[0], numbers[0]) if "about" in choice and len(numbers) == 1 else bounds_in(choice, numbers)
-    return (-high, -low) if predicate == "azimuth?" and "right" in choice and high > 0 else (low, high)
+    is_right = predicate == "rightmost?" or (predicate == "azimuth?" and "right" in choice)
+    return (-high, -low) if is_right and high > 0 else (low, high)

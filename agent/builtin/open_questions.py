@@ -1,17 +1,19 @@
 """Answers questions that come without choices."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, get_args
+from itertools import dropwhile, takewhile
+from typing import get_args
 
-from agent.builtin import groups, verdicts
+import numpy as np
+
+from agent.builtin import groups, margins, verdicts
 from agent.builtin.claims import NOT_UNDERSTOOD, UNANSWERED, Claim, ids_of
-from agent.builtin.judging import SENSES, about, judge, judge_alternatives, refusal, sounding
-from agent.builtin.meanings import ANSWERS, Form, Topic
+from agent.builtin.judging import SENSES, about, judge, judge_alternatives, meant, refusal, sounding
+from agent.builtin.meanings import ANSWERS, COUNTS, Form, Topic
 from agent.builtin.mentions import Mention
 from soundscene.answers import CANNOT_TELL
-from soundscene.geometry import to_frames
-from soundscene.queries import Check, Describe, Finding, Measure, Rank, When, Window, naming, run
+from soundscene.queries import Check, Describe, Finding, Measure, Rank, When, Window, run
 from soundscene.queries.engine import absence, cannot_tell, not_heard
 from soundscene.queries.schema import Quantity, Trait
 from soundscene.queries.traits import PLACES
@@ -70,14 +72,21 @@ _CONSTANT = {"direction_steady": "direction", "distance_steady": "distance"}
 _SMALLER = {"still": "neither", "mostly_distance": "direction", "mostly_direction": "distance"}
 _ASKED_OF = {"describe_timing": _TIMINGS, "describe_constant": _CONSTANT, "describe_lesser": _SMALLER}
 _NEXT_TO = frozenset({"right", "just", "next", "immediately", "directly", "straight"})
-_PLACES_IN_LINE = {"second": 1, "third": 2}
+# How the numbers of several tracks with one name make one.
+_TOGETHER: dict[str, Callable[[list[float]], float]] = {
+    **dict.fromkeys(("onset?", "nearest_distance?"), min),
+    **dict.fromkeys(("offset?", "farthest_distance?"), max),
+    **dict.fromkeys(("duration?", *COUNTS), sum),
+}
+_SCANNED = ("distance", "azimuth", "off_centre", "same_side", "opposite_sides", "separation", "angle")
+_SCAN_STEPS = 50
 
 
 def answer_openly(scene: Scene, form: Form, claims: list[Claim]) -> Finding:
     claim = claims[0]
     if claim.predicate in UNANSWERED:
         return refusal(scene, claim)
-    if form == "when" and claim.predicate in get_args(Trait):
+    if form == "when":
         return span_for(scene, claim)
     if is_numeric(form, claim):
         return number_for(scene, form, claims)
@@ -87,7 +96,7 @@ def answer_openly(scene: Scene, form: Form, claims: list[Claim]) -> Finding:
         return _describe(scene, claim)
     if form == "which" or (is_ranking(claims) and len(claim.subjects) > 1 and "or" in claim.words):
         return select(scene, claims, candidates_of(claim))
-    if claim.predicate == "is_a" and len(claim.objects) > 1:
+    if claim.predicate == "is_a" and len(claim.objects) > 1 and "or" in claim.words:
         finding = judge(scene, claims)
         fitting = [id for id in claim.track_ids if id in ids_of(claim.objects)]
         return verdicts.answered(finding, _names(scene, fitting)) if finding.holds else finding
@@ -139,10 +148,9 @@ def select(scene: Scene, claims: list[Claim], candidates: list[Mention]) -> Find
     if is_ranking(claims):
         if unheard:
             return cannot_tell(scene, not_heard(unheard[0].name))
-        places = [place for word, place in _PLACES_IN_LINE.items() if word in claim.words]
-        if places and claim.when == "whole":
-            return _nth(scene, claim, ids_of(candidates), places[0])
-        asked = {"quantity": claim.predicate[:-1], "sense": SENSES[claim.predicate[-1]]} | _scope(claim)
+        if place := groups.place_in_line(claim):
+            return groups.nth(scene, claim, place, ids_of(candidates))
+        asked = {"quantity": claim.predicate[:-1], "sense": SENSES[claim.predicate[-1]]} | claim.scope
         return run(scene, Rank.model_validate(asked | {"sound": [id for id in ids_of(candidates) if id not in fixed]}))
     if len(unheard) == len(candidates) and not is_absence(claim):
         finding = absence(scene, unheard[0].name)
@@ -170,44 +178,73 @@ def select(scene: Scene, claims: list[Claim], candidates: list[Mention]) -> Find
     return verdicts.merged(cited, bool(found), remark).model_copy(update=update)
 
 
-def _nth(scene: Scene, claim: Claim, ids: list[int], place: int) -> Finding:
-    """For "which starts second?"."""
-    if not claim.predicate.startswith("onset") or {"last", "latest"} & set(claim.words):
-        return refusal(scene, claim)
-    tracks = sorted((track for track in scene.tracks if track.id in ids), key=lambda track: track.time_s[0])
-    found = [track.id for track in tracks[place : place + 1]]
-    finding = verdicts.merged([run(scene, Describe(sound=ids))], bool(found))
-    return finding.model_copy(update={"answer": _names(scene, found) or "nothing", "track_ids": found})
-
-
 def number_for(scene: Scene, form: Form, claims: list[Claim]) -> Finding:
     claim = claims[0]
     if claim.predicate == "length":
         remark = "That is the length of the recording."
         return Finding(answer=f"{scene.duration_s:.1f} s", remark=remark, number=scene.duration_s)
     if claim.predicate == "most_at_once":
-        frames = Counter(frame for track in scene.tracks for frame in to_frames(track.time_s).tolist())
-        most = max(frames.values(), default=0)
+        most = groups.most_at_once(scene.tracks)
         return run(scene, Describe()).model_copy(update={"answer": str(most), "number": most})
     if claim.predicate in groups.PAIR_QUANTITIES:
         return groups.pair_number(scene, claim)
     if claim.predicate[-1] == "?":
-        if unheard := [mention for mention in claim.subjects if not mention.tracks]:
-            return cannot_tell(scene, not_heard(unheard[0].name))
-        sound = [track.id for track in _meant(claim)]
-        return run(scene, Measure.model_validate({"sound": sound, "quantity": claim.predicate[:-1]} | _scope(claim)))
+        return _measure(scene, claim)
     finding = select(scene, claims, claim.subjects)
     if finding.number is None or is_ranking(claims):
         return verdicts.merged([finding], None)
     return verdicts.answered(finding, f"{finding.number:.0f}")
 
 
+def _measure(scene: Scene, claim: Claim) -> Finding:
+    if unheard := [mention for mention in (*claim.subjects, *claim.objects) if not mention.tracks]:
+        return cannot_tell(scene, not_heard(unheard[0].name))
+    ids = [track.id for track in _meant(scene, claim)]
+    if rivals := [id for id in ids_of(claim.objects) if id not in ids]:
+        if len(ids) > 1 or len(rivals) > 1 or "than" not in claim.words:
+            return refusal(scene, claim)
+        return margins.difference(scene, claim, ids[0], rivals[0])
+
+    def measured(sound: list[int]) -> Finding:
+        return run(scene, Measure.model_validate({"sound": sound, "quantity": claim.predicate[:-1]} | claim.scope))
+
+    finding = measured(ids)
+    if len(ids) == 1:
+        return finding
+    each = [found for id in ids if (found := measured([id])).number is not None]
+    if len(each) == 1:  # Only one of them ever turned, say.
+        return each[0]
+    if claim.predicate not in _TOGETHER or len(each) < len(ids):
+        return finding
+    number = _TOGETHER[claim.predicate]([found.number or 0 for found in each])
+    answer = f"{number:.0f}" if claim.predicate in COUNTS else finding.answer
+    return finding.model_copy(update={"answer": answer, "number": number})
+
+
+def _first_time(scene: Scene, claim: Claim) -> Finding:
+    """For "when is it 3 m away?" and "when does it get within 2 m?": tried instant by instant."""
+    times_s = np.linspace(0, scene.duration_s, _SCAN_STEPS + 1).tolist()
+    tried = (
+        (at, judge(scene, [replace(claim, when="at_seconds", window=Window(start_s=at, end_s=at))])) for at in times_s
+    )
+    first_run = list(takewhile(lambda pair: pair[1].holds, dropwhile(lambda pair: not pair[1].holds, tried)))
+    if not first_run:
+        whole = judge(scene, [claim])
+        return whole if whole.holds is None else verdicts.answered(verdicts.merged([whole], False), "never")
+    time_s, finding = first_run[len(first_run) // 2 if claim.predicate[-1] == "=" else 0]
+    return finding.model_copy(update={"answer": f"about {time_s:.1f} s", "number": time_s})
+
+
 def span_for(scene: Scene, claim: Claim) -> Finding:
     if unheard := [mention for mention in claim.subjects if not mention.tracks]:
         return cannot_tell(scene, not_heard(unheard[0].name))
+    if claim.predicate.rstrip("<>=") in _SCANNED and (claim.values or claim.objects or len(claim.track_ids) == 2):
+        return _first_time(scene, claim)
     if claim.predicate not in get_args(Trait):
         return refusal(scene, claim)
-    return run(scene, When.model_validate({"sound": [track.id for track in _meant(claim)], "trait": claim.predicate}))
+    return run(
+        scene, When.model_validate({"sound": [track.id for track in _meant(scene, claim)], "trait": claim.predicate})
+    )
 
 
 def front_against_back(claims: list[Claim]) -> list[Claim]:
@@ -234,14 +271,14 @@ def _alternative(scene: Scene, claims: list[Claim]) -> Finding:
 def _describe(scene: Scene, claim: Claim) -> Finding:
     if unheard := [mention for mention in (*claim.subjects, *claim.objects) if not mention.tracks]:
         return cannot_tell(scene, not_heard(unheard[0].name))
-    aspect, tracks = claim.predicate.removeprefix("describe_"), _meant(claim)
+    aspect, tracks = claim.predicate.removeprefix("describe_"), _meant(scene, claim)
     if claim.predicate in groups.ORDERS:
         return groups.in_order(scene, claim, list(scene.tracks) if len(tracks) < 2 else tracks)
     if aspect == "gap":
         return groups.gap_change(scene, claim)
     if claim.predicate in _ASKED_OF:
         return _whichever_hold(scene, claim, _ASKED_OF[claim.predicate])
-    described = run(scene, Describe(sound=[*(track.id for track in tracks), *ids_of(claim.objects)], **_scope(claim)))
+    described = run(scene, Describe(sound=[*(track.id for track in tracks), *ids_of(claim.objects)], **claim.scope))
     if described.answer == CANNOT_TELL or aspect in ("false", "comparison"):
         return described
     topics: list[Topic] = [topic for topic in ANSWERS if topic == aspect] or ["heading", "range"]
@@ -264,7 +301,7 @@ def _phrase(scene: Scene, track: Track, claim: Claim, topics: list[Topic]) -> st
     """A few words on one track, or the finding that says why there are none."""
 
     def check(trait: str) -> Finding:
-        return run(scene, Check.model_validate({"sound": [track.id], "trait": trait} | _scope(claim)))
+        return run(scene, Check.model_validate({"sound": [track.id], "trait": trait} | claim.scope))
 
     if "heading" in topics:
         if check("still").holds:
@@ -282,20 +319,12 @@ def _phrase(scene: Scene, track: Track, claim: Claim, topics: list[Topic]) -> st
     return "it moved" if topics == ["place"] else "back and forth"
 
 
-def _meant(claim: Claim) -> list[Track]:
+def _meant(scene: Scene, claim: Claim) -> list[Track]:
     return [
         track
         for mention in claim.subjects
-        for track in (
-            naming.without_strays(list(mention.tracks))
-            if mention.quantifier == "the" and mention.name
-            else mention.tracks
-        )
+        for track in (meant(scene, claim, mention) if mention.quantifier == "the" and mention.name else mention.tracks)
     ]
-
-
-def _scope(claim: Claim) -> dict[str, Any]:
-    return {"window": claim.window, "moment": claim.moment}
 
 
 def _names(scene: Scene, ids: list[int]) -> str:

@@ -22,7 +22,9 @@ SURE = 0.9
 _LEAST_FITTING = 0.05
 _LISTING = frozenset({",", "and", "then"})
 _ARTICLES = frozenset({"the", "a", "an"})
-_PLACED_NAME = re.compile(r"(the )?(# )+(on|to|towards?|at) (the|my) (left|right)")
+_PLACED_NAME = re.compile(
+    r"(the )?(# )+(on|to|towards?|at) (the|my) (left|right)|(the )?(left|right) (hand )?(#|one)( #)*"
+)
 _SIDE = re.compile("(on|to) (the|my) (left|right)")
 _OF_TIME = frozenset({"while", "when", "whilst", "during", "once", "since"})
 _UNITS = {"cm": 0.01, "centimeters": 0.01, "centimetres": 0.01, "feet": 0.3048, "foot": 0.3048, "ft": 0.3048}
@@ -80,7 +82,7 @@ def parse(text: str, topic: Topic = "question", extra_names: frozenset[str] = fr
     """`extra_names` are normalised labels outside the vocabulary. A text without words has no clauses."""
     network = shipped()
     typed = {word for name in extra_names for word in name.split()}
-    written = words.join_split_names(words.split(text))
+    written = words.without_tag(words.join_split_names(words.split(text)))
     tokens = [word if word in typed else network.respell(word) for word in written]
     if not tokens:
         return Parse("statement", ())
@@ -171,6 +173,8 @@ def _part_parallel_clauses(tokens: list[str], roles: list[Role], joiners: list[J
 def _mend_roles(tokens: list[str], roles: list[Role], extra_names: frozenset[str]) -> None:
     """A name is tagged whole or not at all, and what is listed after an object is an object too."""
     for first, last in words.find_names(tokens, extra_names):
+        if first and tokens[first - 1] in _ARTICLES and roles[first] == "none":
+            roles[first] = roles[first - 1]
         if roles[first] not in ("subject", "object", "anchor"):
             continue
         role = roles[first]

@@ -19,11 +19,15 @@ MEANINGS = {
 }
 # Set against "during", "before" means wholly before.
 _WHOLLY = {"onset<": "ends_before", "onset>": "starts_after"}
+_AGAINST_ANOTHER = {"approaches": "distance<", "recedes": "distance>", "distance_steady": "distance="}
+_AGAINST_ANOTHER |= {"leftward": "azimuth>", "rightward": "azimuth<"}
 _FILLERS = frozenset({"it", "is", "'s", "the", "a", "he", "she"})
 
 
 def restated(question: Claim, claims: list[Claim], offers_during: bool) -> list[Claim]:
     meanings = MEANINGS.get(question.predicate, _WHOLLY if offers_during and question.objects else {})
+    if question.predicate == "describe_comparison" and question.objects:
+        meanings = _AGAINST_ANOTHER
     return [replace(claim, predicate=meanings.get(claim.predicate, claim.predicate)) for claim in claims]
 
 

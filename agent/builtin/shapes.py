@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import get_args
 
-from agent.builtin.meanings import CHOICES_ONLY, OF_TWO, Role, Topic, is_open
+from agent.builtin.meanings import CHOICES_ONLY, COUNTS, OF_TWO, WITH_AN_OBJECT, Role, Topic, is_open
 from soundscene.queries.schema import Relation
 
 AUXILIARIES = frozenset("is are was were am do does did has have had can could will would should must".split())  # noqa: SIM905
@@ -15,6 +15,14 @@ _OF_NEARNESS = frozenset({"closer", "nearer", "closest", "nearest"})
 _OF_FARNESS = frozenset({"farther", "further", "farthest", "furthest", "away", "distant", "far"})
 _OF_DISTANCE = _OF_NEARNESS | _OF_FARNESS | {"distance"}
 _WHO_IS_NEARER = re.compile(r"(who|which( one)?) (is|'s|was) (closer|nearer)( to me)?( ,|$)")
+# Wording, and the beginnings of the predicates that it only looks like.
+_IDIOMS = (
+    (
+        re.compile(r"^(has|have|had) (?!.*\b(\w+ed|gone|been|come|got|on|to|towards?)\b).* left( yet| already)?$"),
+        ("left",),
+    ),
+    (re.compile(r"\b(sound|seem|appear)(s|ed)? (farther|further|more)\b"), ("leftward_change", "rightward_change")),
+)
 
 
 class Shape:
@@ -28,10 +36,14 @@ class Shape:
         self._has_rival = bool(objects - {"it", "they", "he", "she"})
         self._topic, self._is_question = topic, topic == "question"
         self._ruled_out = _ruled_out({w for w, role in zip(text[span], roles[span], strict=True) if role == "none"})
+        self._ruled_out += tuple(
+            start for phrase, starts in _IDIOMS if phrase.search(" ".join(body)) for start in starts
+        )
         self.is_yes_or_no = self._is_question and asks_yes_or_no(body)
         # "Who is closer?" compares, while "is he closer?" may mean "than before".
         self._asks_who_is = bool(_WHO_IS_NEARER.match(" ".join(body)))
         asked = body[body.index("how") + 1 :][:1] if "how" in body[:3] else []
+        self._asks_times = self._is_question and ("how many times" in " ".join(body) or asked == ["often"])
         self._asks_amount = self._is_question and not span.start and bool(_AMOUNTS & set(asked))
 
     def allows(self, predicate: str) -> bool:
@@ -40,6 +52,10 @@ class Shape:
         if is_open(predicate) and (self.is_yes_or_no or not self._is_question):
             return False
         if (self._is_question and predicate in CHOICES_ONLY) or (self._asks_amount and not is_open(predicate)):
+            return False
+        if self._asks_times and predicate not in COUNTS:
+            return False
+        if predicate in WITH_AN_OBJECT and "object" not in self._roles and self._is_question:
             return False
         if predicate == "is_a" and "there" in self._words:
             return False
@@ -78,4 +94,4 @@ def _ruled_out(words: set[str]) -> tuple[str, ...]:
 
 
 def takes_object(predicate: str) -> bool:
-    return predicate[-1] in "<>=" or predicate in get_args(Relation) or predicate in OF_TWO
+    return predicate[-1] in "<>=?" or predicate in get_args(Relation) or predicate in OF_TWO

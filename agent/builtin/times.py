@@ -11,8 +11,13 @@ from soundscene.queries.schema import Quantity, Unknowable
 from soundscene.queries.traits import PLACES
 from soundscene.records import Scene
 
-_EXTREMES: dict[str, Quantity] = {"at_nearest": "nearest_time", "at_farthest": "farthest_time"}
+_EXTREMES: dict[str, Quantity] = {
+    "at_nearest": "nearest_time",
+    "at_farthest": "farthest_time",
+    "at_turn": "turning_time",
+}
 _PLAIN_TIMES = {
+    "at_turn": re.compile(r"\bat \w+ turn(ing point|around)?\b|\bwhen (\w+ )?turns (around|round|back)\b"),
     "start": re.compile(r"\b(at the (very )?(start|beginning|outset)|initially|at first)\b"),
     "end": re.compile(r"\b(at|by) the (very )?end\b"),
     "middle": re.compile(r"\b(halfway|midway) through\b"),

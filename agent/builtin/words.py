@@ -13,6 +13,7 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 _VALUES = {word: float(value) for value, word in enumerate(_NUMBER_WORDS)}
 _VALUES |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "half": 0.5}
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_UNIT = "met(?:re|er)|sec"
 _COMPARATIVES = "closer|nearer|farther|further|louder|quieter|faster|slower|longer|shorter|more|less"
 
 
@@ -46,6 +47,10 @@ _SPELLED_OUT = [
         (r"\bm/s\b", "m per s"),
         ("°", " degrees "),
         ("&", " and "),
+        ("%", " percent "),
+        (r"\bi\.e\.", " , that is "),
+        (r"'m\b", " am"),
+        (r"'ve\b", " have"),
         (r"[\u2014\u2013()]| - ", " , "),
         (r"[.?!;]+ +(?=\w)", " . "),
         (r"[\s.,]+$", ""),
@@ -54,11 +59,20 @@ _SPELLED_OUT = [
             r"\1 than",
         ),
         (r"\b(\w+) (\w+ )?and a half\b", _add_half),
+        (rf"\b(?:a )?couple (?:of )?(?={_UNIT})", "2 "),
+        (rf"\bhalf an? (?={_UNIT})", "0.5 "),
+        (r"\ba (?=met(?:re|er)\b|second(?:$| (?:or|in|into|long|later|before|after|of|,)\b))", "one "),
         (rf"\b(?:{'|'.join(_ORDINALS)})(?= second\b| and the \w+ second\b)", _ordinal),
     ]
 ]
 _SHORTHAND = {"u": "you", "ur": "your", "l": "left", "r": "right", "vs": "or", "versus": "or", "b4": "before"}
+_SHORTHAND |= {"fella": "guy", "leftish": "left", "rightish": "right", "centreish": "centre"}
+_SHORTHAND |= {"gettin": "getting", "comin": "coming", "goin": "going", "movin": "moving", "btw": "between"}
 _SHORTHAND |= {"pls": "please", "plz": "please", "dist": "distance", "dir": "direction", "rn": "now", "abt": "about"}
+_TAG = re.compile(
+    r" [,.] (?:(?:do|does|did|is|was|are|were|has|have) (?:not )?(?:it|he|she|they|there)(?: not)?"
+    r"|(?:am i|is that|is this) (?:right|correct|true|so|it|how it (?:goes|is)|what happens))$"
+)
 _WORD = re.compile(r"(?<!\w)-?\d*\.?\d+|\d+|'s\b|[^\W\d_]+|[,:.]")
 
 
@@ -67,6 +81,16 @@ def split(text: str) -> list[str]:
     for pattern, replacement in _SPELLED_OUT:
         text = pattern.sub(replacement, text)  # type: ignore[call-overload]
     return [_SHORTHAND.get(word, word) for word in _WORD.findall(text)]
+
+
+def without_tag(words: list[str]) -> list[str]:
+    """A statement asks the same with or without "…, doesn't he?" or "… Am I right?"."""
+    text = " ".join(words)
+    found = _TAG.search(text)
+    # After a denial, "…, did it?" turns the question round, which the parser knows.
+    return (
+        text[: found.start()].split() if found and not {"not", "never"} & set(text[: found.start()].split()) else words
+    )
 
 
 def value_of(word: str) -> float | None:

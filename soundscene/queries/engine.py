@@ -154,7 +154,7 @@ def _measure(scene: Scene, query: Measure) -> Finding:
     motions = _motions(scene, query.sound, query.window)
     readings = [read(motion, query.quantity, query.moment) for motion in motions]
     if len(motions) == 1:
-        text = readings[0].text if query.quantity == "stretches" else f"about {readings[0].text}"
+        text = f"about {readings[0].text}" if readings[0].unit else readings[0].text
         return _finding(scene, text, motions, number=readings[0].value, found=motions)
     return _finding(scene, _per_track(scene, motions, readings), motions, found=motions)
 

@@ -11,7 +11,7 @@ from soundscene.geometry import wrap_deg
 from soundscene.motion import FRAME_S, Motion
 from soundscene.queries.schema import Moment, Quantity, Unknowable
 from soundscene.queries.timing import moving_span
-from soundscene.queries.traits import at_moment, counted, course, crosses, speed_m_per_s, steps_m
+from soundscene.queries.traits import at_moment, counted, course, crosses, moves, speed_m_per_s, steps_m
 from soundscene.wording import bearing
 
 
@@ -93,6 +93,46 @@ def _turning_time(motion: Motion) -> Reading:
     raise Unknowable("it was not heard to turn back")
 
 
+def _outermost(motion: Motion, sign: int) -> tuple[float, float]:
+    return course(motion, "lateral").extreme(sign)
+
+
+def _outermost_time(motion: Motion, sign: int) -> Reading:
+    if not counted(motion, "lateral").changes:
+        raise Unknowable("its direction did not change")
+    return _seconds(_outermost(motion, sign)[0])
+
+
+def _fastest_time(motion: Motion) -> Reading:
+    steps = steps_m(motion)
+    fastest = np.flatnonzero(steps >= (1 - thresholds.SAME_SHARE) * steps.max())
+    if len(fastest) == len(steps):
+        raise Unknowable("its speed did not change")
+    share = (fastest[len(fastest) // 2] + 0.5) / len(steps)
+    return _seconds(motion.start_s + float(share) * (motion.end_s - motion.start_s))
+
+
+def _crossings(motion: Motion) -> Reading:
+    values = course(motion, "lateral").values
+    sides = np.sign(values[np.abs(values) > thresholds.CENTRE_DEG])
+    return Reading(int(np.count_nonzero(np.diff(sides))) if crosses(motion) else 0, "", 0)
+
+
+def _turns(motion: Motion) -> Reading:
+    """Reversals of direction, or of distance where direction is steady."""
+    if not moves(motion):
+        return Reading(0, "", 0)
+    found = motion.azimuth if motion.azimuth and motion.azimuth.changes else counted(motion, "log_distance")
+    legs, heading, low, high = 0, 0, found.start, found.start
+    for value in found.values.tolist():
+        low, high = min(low, value), max(high, value)
+        way = 1 if value - low > found.threshold else -1 if high - value > found.threshold else 0
+        if way:
+            legs, heading = legs + (way != heading), way
+            low = high = value
+    return Reading(max(legs - 1, 0), "", 0)
+
+
 def _moving_span(motion: Motion) -> tuple[float, float]:
     if (span := moving_span(motion)) is None:
         raise Unknowable("it was not heard to move")
@@ -140,6 +180,13 @@ _READERS: dict[Quantity, tuple[str, Callable[[Motion, Moment], Reading]]] = {
     "turning_time": ("time of turning back", lambda m, _: _turning_time(m)),
     "setting_off_time": ("time of setting off", lambda m, _: _seconds(_moving_span(m)[0])),
     "halting_time": ("time of halting", lambda m, _: _seconds(_moving_span(m)[1])),
+    "fastest_time": ("time of the highest speed", lambda m, _: _fastest_time(m)),
+    "leftmost_time": ("time of the leftmost point", lambda m, _: _outermost_time(m, 1)),
+    "rightmost_time": ("time of the rightmost point", lambda m, _: _outermost_time(m, -1)),
+    "leftmost": ("leftmost direction", lambda m, _: _degrees(m, _outermost(m, 1)[1], "bearing")),
+    "rightmost": ("rightmost direction", lambda m, _: _degrees(m, _outermost(m, -1)[1], "bearing")),
+    "turns": ("number of turns", lambda m, _: _turns(m)),
+    "crossings": ("number of crossings", lambda m, _: _crossings(m)),
 }
 
 

@@ -43,6 +43,8 @@ def test_what_a_reading_ignores_is_found(text, ignored):
         ("does it/S turn", "turns_back", "describe_heading"),
         ("how long does it/S move", "duration?", "moves"),
         ("is it/S farther than the/O dog/O", "distance>", "recedes"),
+        ("has the/S man/S left", "recedes", "left"),
+        ("did it/S sound farther left than the/O dog/O", "azimuth>", "leftward_change>"),
         ("which/S covers more directions", "direction_change>", "distance_change>"),
     ],
 )

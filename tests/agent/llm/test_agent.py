@@ -89,7 +89,7 @@ def test_a_disputed_choice_that_no_result_names_is_not_passed_on(server, walk_up
 
 @pytest.mark.parametrize(
     ("question", "understood"),
-    [(FOREIGN, False), ("does the man triple his distance?", False), ("what colour is the man's hat?", True)],
+    [(FOREIGN, False), ("which two are farthest apart?", False), ("what colour is the man's hat?", True)],
 )
 def test_wording_is_told_apart_from_what_sound_cannot_show(walk_up, question, understood):
     parsed = builtin.attempt(walk_up, question)

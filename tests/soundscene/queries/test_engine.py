@@ -153,3 +153,17 @@ def test_every_query_answers_with_evidence(one, other, moment):
     for query in queries:
         finding = run(heard, query)
         assert finding.evidence and (finding.answer != CANNOT_TELL or finding.remark), query
+
+
+@pytest.mark.parametrize(
+    ("quantity", "expected"),
+    [("turns", 2), ("crossings", 3), ("leftmost", 70), ("rightmost", -50), ("leftmost_time", 6), ("rightmost_time", 3)],
+)
+def test_what_is_counted_and_timed_on_a_zigzag(quantity, expected):
+    zigzag = scene(track(azimuth=(40, -50, 70, -20), span=(0, 9)), duration_s=9)
+    assert run(zigzag, Measure(quantity=quantity)).number == pytest.approx(expected, rel=0.06)
+
+
+def test_a_steady_walk_has_no_fastest_moment():
+    assert run(scene(track(azimuth=(-60, 60))), Measure(quantity="fastest_time")).answer == "Cannot tell"
+    assert run(scene(track(azimuth=(-60, -50, -40, 60))), Measure(quantity="fastest_time")).number > 3.3

@@ -1,0 +1,48 @@
+"""Questions that need more than one typed query: margins, instants, repeated sounds. All wording is model-written."""
+
+import pytest
+
+from agent.builtin import answer
+from tests.tracks import scene, track
+
+HALL = scene(
+    track("male speech", azimuth=60, distance=(5, 1), span=(0, 8)),
+    track("female speech", azimuth=(-60, 60, -60), distance=6, span=(2, 10)),
+    track("telephone", azimuth=-70, distance=3, span=(1, 2)),
+    track("telephone", azimuth=70, distance=2, span=(8.5, 10)),
+    track("dog", azimuth=-20, distance=3, span=(4, 6)),
+    duration_s=10,
+)
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("Is the woman twice as far as the dog?", "Is the woman four times as far as the dog?"),
+        ("Is the woman more than 2 m farther than the dog?", "Is the woman more than 4 m farther than the dog?"),
+        ("Is the dog between 2 and 4 m away?", "Is the dog between 4 and 6 m away?"),
+        ("Does the man talk for more than half of the clip?", "Does the dog bark for more than half of the clip?"),
+        ("Does the phone ring again?", "Does the dog bark again?"),
+        ("Is the phone on the left at the end?", "Is the phone on the left at the start?"),
+        ("Did the man sound farther to the left than the dog?", "Did the dog sound farther to the left than the man?"),
+        ("The woman is farther away than the dog, isn't she?", "The dog is farther away than the woman, isn't it?"),
+        ("Is anything closer than the dog?", "Is anything farther away than the woman?"),
+        ("Are more than two sounds ever heard at once?", "Are more than three sounds ever heard at once?"),
+        ("Is the woman on the left at the turning point?", "Is the woman on the right at the turning point?"),
+        ("Does the dog stop before the man finishes talking?", "Does the man stop before the dog finishes barking?"),
+    ],
+)
+def test_a_statement_and_its_false_twin(true, false):
+    assert (answer(HALL, true).answer, answer(HALL, false).answer) == ("Yes", "No")
+
+
+@pytest.mark.parametrize(
+    ("question", "choices"),
+    [
+        ("How many times does the woman turn around?", ["Once", "Twice", "Never"]),
+        ("How many times does the phone ring?", ["Twice", "Once", "Three times"]),
+        ("How much farther is the woman than the dog?", ["About three metres", "About a metre", "About six metres"]),
+    ],
+)
+def test_the_right_choice_is_picked(question, choices):
+    assert answer(HALL, question, sorted(choices)).answer == choices[0]
