@@ -102,7 +102,7 @@ def _is_among_subjects(claim: Claim) -> bool:
     """As in "do the man and the dog cross paths?", where the subjects are each other's objects."""
     predicate = _OPPOSITES.get(claim.predicate, claim.predicate)
     needs_two = predicate in get_args(Relation) or predicate[-1] == "="
-    return needs_two and not claim.objects and not claim.values
+    return needs_two and not (claim.objects or claim.values or claim.factor)
 
 
 def _judge_among(scene: Scene, claim: Claim) -> Finding:

@@ -149,7 +149,7 @@ def select(scene: Scene, claims: list[Claim], candidates: list[Mention]) -> Find
         if unheard:
             return cannot_tell(scene, not_heard(unheard[0].name))
         if place := groups.place_in_line(claim):
-            return groups.nth(scene, claim, place, ids_of(candidates))
+            return groups.nth(scene, claim, place, ids_of(candidates_of(claim)))
         asked = {"quantity": claim.predicate[:-1], "sense": SENSES[claim.predicate[-1]]} | claim.scope
         return run(scene, Rank.model_validate(asked | {"sound": [id for id in ids_of(candidates) if id not in fixed]}))
     if len(unheard) == len(candidates) and not is_absence(claim):
