@@ -13,6 +13,9 @@ DRIFT_DEG = 2.5
 LOST_AFTER_FRAMES = 4
 LONGEST_PAUSE_FRAMES = 40
 WIDEST_JUMP_DEG = 60
+LEAST_PACE_DEG = 0.5
+HIDDEN_SPEED_UP = 3
+"""A straight walk sweeps fastest in its middle."""
 LEAST_STRENGTH = 0.9
 """Peak heights must add up to this: about two clear frames, or four doubtful ones."""
 
@@ -28,9 +31,12 @@ class Path:
     def heading_deg(self, frame: int) -> float:
         """Where the path would be at a later frame, had it kept its recent pace for up to a second."""
         frames, azimuth_deg = np.array(self.frames[-12:]), np.unwrap(self.azimuth_deg[-12:], period=360)
-        offsets = frames - frames.mean()
-        pace = offsets @ azimuth_deg / (offsets @ offsets + 8)
-        return float(azimuth_deg.mean() + pace * (min(frame, frames[-1] + 10) - frames.mean()))
+        return float(azimuth_deg.mean() + self.pace(slice(-12, None)) * (min(frame, frames[-1] + 10) - frames.mean()))
+
+    def pace(self, part: slice) -> float:
+        """Degrees a frame, shrunk toward none where there are few frames."""
+        offsets = np.array(self.frames[part]) - np.mean(self.frames[part])
+        return float(offsets @ np.unwrap(self.azimuth_deg[part], period=360) / (offsets @ offsets + 8))
 
 
 def link(direction_map: np.ndarray) -> list[Path]:
@@ -88,6 +94,8 @@ def _bridge_pauses(paths: list[Path]) -> list[Path]:
             jump_deg = np.abs(wrap_deg(paths[later].azimuth_deg[0] - ends_deg)).min()
             if jump_deg <= min(2 * STEP_DEG + DRIFT_DEG * pause, WIDEST_JUMP_DEG):
                 bridges.append((jump_deg + pause, earlier, later))
+            elif _passes_behind(path, paths[later], paths):
+                bridges.append((jump_deg + pause + WIDEST_JUMP_DEG, earlier, later))
     before = _cheapest_pairs(bridges)
     whole: dict[int, Path] = {}
     for number, path in enumerate(paths):
@@ -96,6 +104,21 @@ def _bridge_pauses(paths: list[Path]) -> list[Path]:
             head.frames + path.frames, head.azimuth_deg + path.azimuth_deg, head.strength + path.strength
         )
     return list(whole.values())
+
+
+def _passes_behind(earlier: Path, later: Path, paths: list[Path]) -> bool:
+    """Whether one source may have kept moving unheard while another, which it crossed, drowned it."""
+    first, last, from_deg = earlier.frames[-1], later.frames[0], earlier.azimuth_deg[-1]
+    swing_deg = float(wrap_deg(later.azimuth_deg[0] - from_deg))
+    paces = np.sign(swing_deg) * np.array([earlier.pace(slice(-20, None)), later.pace(slice(20))])
+    if paces.min() < LEAST_PACE_DEG or abs(swing_deg) > HIDDEN_SPEED_UP * paces.max() * (last - first):
+        return False
+    return any(
+        first < frame < last and 0 < wrap_deg(azimuth_deg - from_deg) / swing_deg < 1
+        for path in paths
+        if path.frames[0] < last and path.frames[-1] > first
+        for frame, azimuth_deg in zip(path.frames, path.azimuth_deg, strict=True)
+    )
 
 
 def _cheapest_pairs(options: list[tuple[float, int, int]]) -> dict[int, int]:

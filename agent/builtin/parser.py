@@ -28,7 +28,7 @@ _PLACED_NAME = re.compile(
 _SIDE = re.compile("(on|to) (the|my) (left|right)")
 _OF_TIME = frozenset({"while", "when", "whilst", "during", "once", "since"})
 _UNITS = {"cm": 0.01, "centimeters": 0.01, "centimetres": 0.01, "feet": 0.3048, "foot": 0.3048, "ft": 0.3048}
-_UNITS |= {"ms": 0.001, "minute": 60, "minutes": 60, "min": 60}
+_UNITS |= {"ms": 0.001, "minute": 60, "minutes": 60, "min": 60, "mins": 60, "hour": 3600, "hours": 3600}
 
 
 @dataclass(frozen=True)

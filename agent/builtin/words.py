@@ -14,6 +14,9 @@ _VALUES = {word: float(value) for value, word in enumerate(_NUMBER_WORDS)}
 _VALUES |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "half": 0.5}
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _UNIT = "met(?:re|er)|sec"
+_LONG_UNIT = r"(?:minute|hour)\b"
+_COUNT = rf"(\d+(?:\.\d+)?|{'|'.join(_VALUES)})"
+_AND = r",? ?(?:and )?"
 _COMPARATIVES = "closer|nearer|farther|further|louder|quieter|faster|slower|longer|shorter|more|less"
 
 
@@ -25,6 +28,17 @@ def _add_half(found: re.Match[str]) -> str:
     if (value := value_of(first)) is not None:
         return f"{value + 0.5} {last}"
     return f"{'' if first == 'a' else first} 1.5 {last}" if last else f"1.5 {first}"
+
+
+def _seconds(found: re.Match[str]) -> str:
+    """From hours, minutes and seconds, any of which may be missing."""
+    hours, minutes, seconds = (value_of(part or "0") or 0 for part in found.groups())
+    return f"{3600 * hours + 60 * minutes + seconds:g} s"
+
+
+def _nth_minute(found: re.Match[str]) -> str:
+    start_s = 60 * (_ORDINALS.index(found[1]) + 1)
+    return f"between {start_s} s and {start_s + 60} s"
 
 
 def _ordinal(found: re.Match[str]) -> str:
@@ -42,7 +56,15 @@ _SPELLED_OUT = [
         (r"'re\b", " are"),
         (r"'d\b", " did"),
         (r"-+>|\u2192|(?<=[\ds])\s?[-\u2013]\s?(?=\d)", " to "),
-        (r"\b(\d+):(\d\d)\b", lambda clock: f"{60 * int(clock[1]) + int(clock[2])} s"),
+        (r"\b(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)\b", _seconds),
+        (rf"\b(?:an?|(first|last|final|opening|closing)) (?={_LONG_UNIT})(?!\w+ and a half)", r"\1 1 "),
+        (rf"\bhalf[ -]+(?:1 )?(?={_LONG_UNIT})", "0.5 "),
+        (rf"\b(?:in |during )?the ({'|'.join(_ORDINALS)}) minute\b", _nth_minute),
+        (
+            rf"\b(?:{_COUNT} ?h(?:ours?|rs?)?{_AND})?{_COUNT} ?min(?:ute)?s?{_AND}{_COUNT} ?s(?:ec(?:ond)?s?)?\b",
+            _seconds,
+        ),
+        (rf"\b{_COUNT} ?h(?:ours?|rs?)?{_AND}{_COUNT} ?min(?:ute)?s?\b()", _seconds),
         (r"\bfirst(?= and the \w+ second\b)", "1"),
         (r"\bm/s\b", "m per s"),
         ("°", " degrees "),

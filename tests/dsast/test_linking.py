@@ -31,3 +31,11 @@ def test_a_walker_who_passes_a_standing_source_walks_on():
 
 def test_a_faint_blip_is_no_path():
     assert link(0.5 * map_of(np.r_[np.full(5, np.nan), 10, np.full(5, np.nan)])) == []
+
+
+def test_a_walker_who_is_drowned_by_another_source_is_picked_up_beyond_it():
+    walk = np.r_[np.linspace(-110, -70, 30), np.full(18, np.nan), np.linspace(30, 100, 30)]
+    assert sorted(len(path.frames) for path in link(map_of(walk, np.full(78, -25.0)))) == [60, 78]
+    assert len(link(map_of(walk))) == 2
+    two_standing = np.r_[np.full(30, -70.0), np.full(18, np.nan), np.full(30, 30.0)]
+    assert len(link(map_of(two_standing, np.full(78, -25.0)))) == 3
