@@ -13,8 +13,8 @@ from soundscene.vocabulary import is_a
 
 # Fitted so that two standard errors cover what 19 in 20 standing talkers seem to do in simulated rooms.
 AZIMUTH_NOISE_PER_SPREAD = 2.0
-DISTANCE_NOISE_PER_SPREAD = 1.2
-DISTANCE_NOISE_FLOOR = 0.09
+DISTANCE_NOISE_PER_SPREAD = 0.5
+DISTANCE_NOISE_FLOOR = 0.065
 DISTANCE_NOISE_BETWEEN_WINDOWS = 0.1
 # Other sounds, and any in a mixture, often move unheard. These are fitted to moving sources as well.
 MIXED_AZIMUTH_NOISE_PER_SPREAD = 3.0

@@ -60,6 +60,7 @@ _SPELLED_OUT = [
         (rf"\b(?:an?|(first|last|final|opening|closing)) (?={_LONG_UNIT})(?!\w+ and a half)", r"\1 1 "),
         (rf"\bhalf[ -]+(?:1 )?(?={_LONG_UNIT})", "0.5 "),
         (rf"\b(?:in |during )?the ({'|'.join(_ORDINALS)}) minute\b", _nth_minute),
+        (r"(?<=first | last )0.5 hour\b", "30 minutes"),
         (
             rf"\b(?:{_COUNT} ?h(?:ours?|rs?)?{_AND})?{_COUNT} ?min(?:ute)?s?{_AND}{_COUNT} ?s(?:ec(?:ond)?s?)?\b",
             _seconds,

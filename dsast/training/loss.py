@@ -1,5 +1,7 @@
 """The compact DSAST's losses."""
 
+import math
+
 import torch
 from torch.nn import functional as F
 
@@ -12,6 +14,8 @@ WEIGHTS = {
     "approach_squared": 25.0, "direct_ratio": 0.5,
     "spread": 0.1, "identity": 1.5, "mask": 5.0, "label": 0.15,
 }  # fmt: skip
+AIM_SHORT = 0.85
+"""Distance is uncertain by a ratio, and twice too far is a larger relative error than half too near."""
 
 
 def _mean(values: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
@@ -38,7 +42,7 @@ def losses(
         return (error - (together * error[:, None]).sum(-1) / together.sum(-1).clamp_min(1)).abs()
 
     azimuth_error = (followed.azimuth_deg - slots.azimuth_deg + 180) % 360 - 180
-    distance_error = followed.log_distance - slots.log_distance
+    distance_error = followed.log_distance - slots.log_distance - math.log(AIM_SHORT)
     turn, approach = change(azimuth_error), change(distance_error)
     spread = _surprise(turn + 0.2, followed.azimuth_spread_deg) + _surprise(
         approach + 0.005, followed.log_distance_spread

@@ -18,7 +18,7 @@ from agent.builtin.words import find_names, join_split_names, split
         ("after an hour 5 min", "after 3900 s"),
         ("in the first minute", "in the first 1 minute"),
         ("in the third minute", "between 120 s and 180 s"),
-        ("the first half hour", "the first 0.5 hour"),
+        ("the first half hour", "the first 30 minutes"),
         ("for half a minute", "for 0.5 minute"),
         ("a minute and a half", "1.5 minute"),
         ("is it closer then the dog", "is it closer than the dog"),
