@@ -1,4 +1,4 @@
-"""The parser's network, run on numpy: word vectors, one bidirectional LSTM, and a few small heads."""
+"""The parser's network, run on numpy: word vectors, two bidirectional LSTM layers, and a few small heads."""
 
 import json
 from functools import cache
@@ -13,6 +13,7 @@ from agent.builtin.words import token_of
 
 WEIGHTS = Path(__file__).with_name("parser.safetensors")
 UNKNOWN = "<unknown>"
+SCALES = ".scales"
 _SUFFIXES = (("s", ""), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"), ("ly", ""), ("er", ""), ("est", ""))
 
 
@@ -21,8 +22,11 @@ class Network:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata()
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        self._vectors = tensors.pop("word_vectors")
-        self._weights = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
+        self._weights = {
+            name: np.multiply(tensor, tensors.get(name + SCALES, 1), dtype=np.float32)
+            for name, tensor in tensors.items()
+            if not name.endswith(SCALES)
+        }
         self._index = {word: index for index, word in enumerate(metadata["words"].split())}
         self._trained_words = int(metadata["trained_words"])
         self.predicates: list[str] = json.loads(metadata["predicates"])
@@ -53,9 +57,13 @@ class Network:
         """The state at each word, (words, 2 * hidden)."""
         weights = self._weights
         ids = [self._id(token_of(word)) for word in words]
-        inputs = self._vectors[ids] * weights["word_scales"][ids, None]
-        inputs = inputs + weights["flags.weight"][name_flags] + weights["topics.weight"][TOPICS.index(topic)]
-        return np.concatenate([self._lstm(inputs, ""), self._lstm(inputs[::-1], "_reverse")[::-1]], axis=1)
+        inputs = (
+            weights["word_vectors"][ids]
+            + weights["flags.weight"][name_flags]
+            + weights["topics.weight"][TOPICS.index(topic)]
+        )
+        states = self._layer(inputs, 0)
+        return states + self._layer(states, 1)
 
     def tag(self, head: str, states: np.ndarray) -> list[int]:
         return self._linear(head, states).argmax(axis=1).tolist()
@@ -77,9 +85,14 @@ class Network:
     def _linear(self, name: str, inputs: np.ndarray) -> np.ndarray:
         return inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
 
-    def _lstm(self, inputs: np.ndarray, direction: str) -> np.ndarray:
+    def _layer(self, inputs: np.ndarray, layer: int) -> np.ndarray:
+        backwards = self._lstm(inputs[::-1], layer, "_reverse")[::-1]
+        return np.concatenate([self._lstm(inputs, layer, ""), backwards], axis=1)
+
+    def _lstm(self, inputs: np.ndarray, layer: int, direction: str) -> np.ndarray:
         input_weight, state_weight, input_bias, state_bias = (
-            self._weights[f"lstm.{name}_l0{direction}"] for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            self._weights[f"lstms.{layer}.{name}_l0{direction}"]
+            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
         state = cell = np.zeros(state_weight.shape[1], np.float32)
         states = []

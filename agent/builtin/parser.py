@@ -102,12 +102,13 @@ def parse(text: str, topic: Topic = "question", extra_names: frozenset[str] = fr
     joiners = [JOINERS[index] for index in network.tag("joiner", states)]
     _part_parallel_clauses(tokens, roles, joiners)
     parsed = _read(network, states, tokens, roles, joiners, topic)
-    if _confidence(parsed) >= SURE:
+    has_long_name = any(last - first > 1 for first, last in words.find_names(tokens, extra_names))
+    if _confidence(parsed) >= SURE and not has_long_name:
         return parsed
     # A name can pass for a movement ("where is the frying *pan*?"), so try again with a plain one in its place.
     plain = ["dog" if flag and role != "none" else word for word, flag, role in zip(tokens, flags, roles, strict=True)]
     again = _read(network, network.encode(plain, flags, topic), tokens, roles, joiners, topic)
-    return max(parsed, again, key=_confidence)
+    return again if _confidence(again) >= SURE else max(parsed, again, key=_confidence)
 
 
 def _settled(tokens: list[str], roles: list[Role], predicate: str, confidence: float) -> Parse:

@@ -14,7 +14,10 @@ _OF_DIRECTION = frozenset({"direction", "directions", "angle", "angles", "bearin
 _OF_NEARNESS = frozenset({"closer", "nearer", "closest", "nearest"})
 _OF_FARNESS = frozenset({"farther", "further", "farthest", "furthest", "away", "distant", "far"})
 _OF_DISTANCE = _OF_NEARNESS | _OF_FARNESS | {"distance"}
+_BARE_SIDE = frozenset({"to", "on", "the", "my", "left", "right", "side"})
 _WHO_IS_NEARER = re.compile(r"(who|which( one)?) (is|'s|was) (closer|nearer)( to me)?( ,|$)")
+_A_SIDE = re.compile(r"\bon (the|my) (left|right)\b")
+_IN_TURN = re.compile(r"\b(before|after)\b")
 # Wording, and the beginnings of the predicates that it only looks like.
 _IDIOMS = (
     (
@@ -22,6 +25,9 @@ _IDIOMS = (
         ("left",),
     ),
     (re.compile(r"\b(sound|seem|appear)(s|ed)? (farther|further|more)\b"), ("leftward_change", "rightward_change")),
+    (re.compile(r"^(?!.*\b(away|farther|further|off)\b).*\b(go(es|ing)?|went|head\w*|mov\w+) left\b"), ("recedes",)),
+    (re.compile(r"\bbefore\b.* (finish|stop|end)(es|s|ed|ped)\b"), ("ends_before",)),
+    (re.compile(r"^when\b"), ("nearest_distance<", "farthest_distance>")),
 )
 
 
@@ -34,6 +40,8 @@ class Shape:
         objects = {word for word, role in zip(text[span], roles[span], strict=True) if role == "object"}
         # In "closer than it started" there is no second sound.
         self._has_rival = bool(objects - {"it", "they", "he", "she"})
+        plain = " ".join(word for word, role in zip(text[span], roles[span], strict=True) if role == "none")
+        self._says_more = bool(_A_SIDE.search(plain) or (self._has_rival and _IN_TURN.search(plain)))
         self._topic, self._is_question = topic, topic == "question"
         self._ruled_out = _ruled_out({w for w, role in zip(text[span], roles[span], strict=True) if role == "none"})
         self._ruled_out += tuple(
@@ -62,6 +70,10 @@ class Shape:
         if predicate.startswith(self._ruled_out):
             return False
         if self._topic == "time" and predicate in get_args(Relation) and "object" not in self._roles:
+            return False
+        if self._topic == "place" and predicate in ("leftward", "rightward") and set(self._words) <= _BARE_SIDE:
+            return False
+        if predicate == "heard" and self._says_more:
             return False
         if predicate == "approaches" and self._asks_who_is:
             return False

@@ -66,10 +66,10 @@ def _stated(clause: Clause) -> str:
     """The network now and then overlooks a phrase of time, even a plain one."""
     text = " ".join(clause.plain_words)
     compares_times = bool(_AGAINST_A_TIME.search(text)) and not clause.spans("object")
-    if clause.when != "whole" or clause.predicate not in _AT_A_MOMENT or compares_times:
+    if clause.when not in ("whole", "ever") or clause.predicate not in _AT_A_MOMENT or compares_times:
         return clause.when
     found = [when for when, phrase in _PLAIN_TIMES.items() if phrase.search(text)]
-    return found[0] if len(found) == 1 else "whole"
+    return found[0] if len(found) == 1 else clause.when
 
 
 def _beside(anchors: list[Mention], relation: str) -> Window:

@@ -67,6 +67,8 @@ _SPELLED_OUT = [
         ),
         (rf"\b{_COUNT} ?h(?:ours?|rs?)?{_AND}{_COUNT} ?min(?:ute)?s?\b()", _seconds),
         (r"\bfirst(?= and the \w+ second\b)", "1"),
+        (r"\bat (?:the|its|his|her) turning point\b", "when it turns around"),
+        (r"\b(first|second|last) (\w+)( [^,.]* than the (?:first|second|last))\W*$", r"\1 \2\3 \2"),
         (r"\bm/s\b", "m per s"),
         ("°", " degrees "),
         ("&", " and "),

@@ -17,7 +17,7 @@ def main(
     cache: Annotated[Path, typer.Option(help="An .npz file that keeps MiniLM's word vectors.")] = Path(
         "runs/words.npz"
     ),
-    texts: Annotated[int, typer.Option(min=100, help="How many paraphrases to draw.")] = 360_000,
+    texts: Annotated[int, typer.Option(min=100, help="How many paraphrases to draw.")] = 500_000,
     epochs: Annotated[int, typer.Option(min=1)] = 3,
     seed: int = 0,
 ) -> None:

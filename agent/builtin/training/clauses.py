@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from agent.builtin.meanings import Joiner
+from agent.builtin.meanings import ANSWERS, Joiner
 from agent.builtin.training.grammar import Grammar, Line
 from agent.builtin.training.verbs import Tense, inflect_marked
 from soundscene.queries.schema import Trait
@@ -21,7 +21,7 @@ _ANY_SUBJECT = "({})".format(
     "|".join([*[ONE] * 22, *["<S $SOME >"] * 3, SEVERAL, SEVERAL, SEVERAL, f"either {ONE} or {ONE}"])
 )
 _STATED_SUBJECT = "({})".format(
-    "|".join([*[_ANY_SUBJECT] * 12, "<S $NONE >", f"only {ONE}", f"neither {ONE} nor {ONE}", "<S both >"])
+    "|".join([*[_ANY_SUBJECT] * 12, "<S $NONE >", f"only {ONE}", f"neither {ONE} nor {ONE}", "<S both >", "<S $NONE >"])
 )
 _MOMENT_VERBS = {
     "start": "~(start|start|begin|start out|start off)",
@@ -34,6 +34,8 @@ _WINDOWS = ("first_seconds", "last_seconds", "after_seconds", "at_seconds", "bet
 _HALVES = ("first_half", "second_half")
 _ANCHORED = ("before_other", "after_other", "since_other")
 _INSTANTS = ("at_nearest", "at_farthest", "starting_other", "ending_other")
+_NEEDS_A_TIME = ("starts", "at_nearest", "at_farthest")
+_OVER_A_SPAN = ("speed", "path", "level", "direction_change", "distance_change", "mostly_", "same_way", "opposite_ways")
 _MOMENTS = ("start", "end", "start", "end", "middle")
 
 
@@ -90,6 +92,7 @@ class ClauseWriter:
 
     def add_time(self, part: Part, probability: float, may_lead: bool = True) -> Part:
         options = _whens_for(part.predicate)
+        probability = 0.85 if part.predicate in _NEEDS_A_TIME else probability
         if part.when != "whole" or not options or not self.chance(probability):
             return part
         part.when = self.rng.choice(options)
@@ -140,6 +143,8 @@ class ClauseWriter:
         else:
             tenses: list[Tense] = ["present", "present", "present", "past", "past", "base"]
             auxiliary, rest = "", inflect_marked(phrase, self.rng.choice(tenses))
+        if self.chance(0.03):  # A learner's grammar: "does it moves", "is it come".
+            auxiliary, rest = self.draw("(does|did|is|do|)"), inflect_marked(phrase, self.rng.choice(get_args(Tense)))
         pieces = (auxiliary, subject, adverb, rest) if frame == "inverted" else (subject, auxiliary, adverb, rest)
         return re.sub(" +", " ", " ".join(pieces)).strip()
 
@@ -152,20 +157,26 @@ def fits_topic(line: Line, topic: str) -> bool:
 
 def _whens_for(predicate: str) -> tuple[str, ...]:
     windows = (*_WINDOWS, *_HALVES, "during_other")
-    if predicate in ("heard", "absent"):
-        return (*_MOMENTS, *windows, "during_other", "during_other", *_INSTANTS[2:] * 2, "always", "always", "ever")
-    if predicate in ("starts", "stops"):
-        return ("start", "end", *_WINDOWS, *_HALVES, "during_other")
+    if predicate in ("heard", "absent", "empty_left", "empty_right"):
+        return (*_MOMENTS, *windows, *_WINDOWS, "during_other", *_INSTANTS[2:] * 2, "after_other", "always", "ever")
+    if predicate in (*_NEEDS_A_TIME, "stops"):
+        return ("start", "end", "middle", "at_seconds", *windows)
+    if predicate in ("turns_back", "crosses", "starts_moving", "stops_moving", "passes_by"):
+        return ("ever", "ever", "ever", "middle", "at_seconds", *windows)
+    if predicate in ANSWERS["pace"]:
+        return ("ever", "end", "second_half")
+    if predicate.startswith(("separation", "angle")):
+        return ("start", "end", "at_seconds")
     if predicate in PLACES or predicate.startswith(("distance<", "distance>", "azimuth<", "azimuth>", "off_centre")):
         return (*_MOMENTS, *_MOMENTS, *windows, *_INSTANTS, "after_other", "ever", "ever", "always", "always")
     if predicate in ("describe_place", "distance?", "azimuth?", "distance=", "azimuth=", "same_side", "opposite_sides"):
         return (*_MOMENTS, *_MOMENTS, "at_seconds", "at_seconds", *windows, *_INSTANTS)
     if predicate in TRENDS or predicate in ("moves", "still") or predicate.endswith(("_steady", "_changes")):
         return ("start", "end", *windows, *_ANCHORED, *["ever", "always"] * 3)
-    if predicate == "stretches?":
+    if predicate in ("stretches?", "has_silence") or predicate.startswith(_OVER_A_SPAN):
         return windows
     if predicate in PATTERNS or predicate in ("overlaps", "nearest_distance<", "farthest_distance>", "cross_paths"):
         return ("ever", "ever", "ever", "always", "between_seconds")
-    if predicate in ("describe_path", "describe_heading", "describe_range", "path>", "speed>", "level>"):
-        return (*windows, "after_other")
+    if predicate in ("describe_path", "describe_heading", "describe_range"):
+        return (*windows, *_ANCHORED, "start", "end")
     return ()

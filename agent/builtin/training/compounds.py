@@ -21,6 +21,8 @@ COMMON = (
     "left", "right", "front", "distance_changes", "direction_changes",
 )  # fmt: skip
 STEPS = ("approaches", "recedes", "leftward", "rightward", "leftward", "rightward", "still", "moves")
+_RADIAL = ("approaches", "recedes", "approaches", "recedes", "distance_steady")
+_SIDEWAYS = ("leftward", "rightward")
 _RANKS = ("onset<", "onset>", "onset>", "offset>", "distance<", "distance>", "speed>", "path>")
 _RESTS = ("still", "direction_steady", "distance_steady")
 _ROUTE_PLACES = (
@@ -164,6 +166,33 @@ class CompoundWriter(ClauseWriter):
             text.parts.append(self.add_time(part, 0.06, may_lead=False))
         return text
 
+    def _diagonal(self) -> Text:
+        """A choice that gives a sideways and a radial movement in a few words each: "closer and to the left"."""
+        predicates = [self.rng.choice(group) for group in (_RADIAL, _SIDEWAYS)]
+        self.rng.shuffle(predicates)
+        first, second = (self._continued(predicate, "path", 0.75) for predicate in predicates)
+        second.text = f"{self.draw('(and|and|and|,|while|but|, and)')} {second.text}"
+        return Text([first, second], topic=self.rng.choice(["path", "path", "heading", "range"]))
+
+    def _tour(self) -> Text:
+        """Three places in turn: "left, over to the right, then left again"."""
+        first, second = self.rng.sample(["left", "right", "left", "right", "front"], 2)
+        last = first if self.chance(0.7) else self.rng.choice(["left", "right", "front"])
+        if second in (first, last) or (second == "front" and first != last):
+            return self._route()
+        links = (
+            "(from|starts|starts on|||)",
+            "(,|to|, (over|across|) to|, then|then)",
+            "(,|, then|then|and|and then) (back|back to|to|)",
+        )
+        stops = zip(links, (first, second, last), ("start", "ever", "end"), strict=True)
+        parts = [Part(f"{self.draw(link)} {self._place(place)}", place, when) for link, place, when in stops]
+        parts[-1].text += f" {self.draw('(again||)')}"
+        return Text(parts, topic=self.rng.choice(["path", "heading"]))
+
+    def _place(self, predicate: str) -> str:
+        return self.draw(self.rng.choice(self.by_predicate[predicate, "place"]).template)
+
     def _layout(self) -> Text:
         """A choice that says a few words of each sound: "dog left, man in front"."""
         topic, group = self.rng.choice([("place", _ROUTE_PLACES), ("place", _ROUTE_PLACES), ("path", STEPS)])
@@ -223,18 +252,15 @@ class CompoundWriter(ClauseWriter):
         asked = self.chance(0.45)
         frame: Frame = "inverted" if asked else self.rng.choice(["declared", "bare"])
 
-        def place(predicate: str) -> str:
-            return self.draw(self.rng.choice(self.by_predicate[predicate, "place"]).template)
-
         def state(predicate: str) -> str:
             lines = [line for line in self._verb_lines(predicate) if line.template.startswith("~be")]
             return self.draw(self.rng.choice([line for line in lines if line.kind == "clause"]).template)[4:]
 
         # Plain "from left to right" is a trait of its own.
         if {first, second} not in ({"left", "right"}, {"near", "far"}) and self.chance(0.55):
-            opening, ending = f"~$MOVE from {place(first)}", f"(to|to|to|over to|$TOWARD) {place(second)}"
+            opening, ending = f"~$MOVE from {self._place(first)}", f"(to|to|to|over to|$TOWARD) {self._place(second)}"
             if not asked and self.chance(0.4):
-                opening = f"{self.draw('(from|)')} {place(first)}"
+                opening = f"{self.draw('(from|)')} {self._place(first)}"
         else:
             opening = f"~(start|start|begin|start out|start off) {state(first)}"
             ending = f"(and|and|,|but|, then|and then) (end|ends|ended|end up|ends up|finish|finishes) {state(second)}"

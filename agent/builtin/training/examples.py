@@ -1,5 +1,6 @@
 """Turns a marked-up text into words with their targets, roughened the way that typed questions are."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -19,6 +20,8 @@ _MARKS: dict[str, Role] = {
     "<C": "context",
     "<X": "excluded",
 }
+_POSSESSIVES = {"he": "his", "him": "his", "she": "her", "it": "its", "they": "their"}
+_OWNING = re.compile(rf"\b({'|'.join(_POSSESSIVES)}) >'s")
 _DROPPED_WHEN_TERSE = frozenset({"the", "a", "an", "does", "did", "do", "is", "was", ",", "'s", "its"})
 
 
@@ -44,7 +47,9 @@ def roughen(text: Text, writer: TextWriter) -> Example:
         gaps = [at for at in range(1, len(tagged)) if tagged[at - 1][1] == tagged[at][1] == "none"]
         if len(gaps) > 1 and rng.random() < 0.3:
             at = rng.choice(gaps)
-            stray = rng.choices([UNKNOWN, rng.choice(writer.odd_words), writer.draw("$HEDGE")], [1, 3, 4])[0]
+            stray = rng.choices(
+                [UNKNOWN, *map(rng.choice, (writer.odd_words, writer.adverbs)), writer.draw("$HEDGE")], [1, 2, 2, 4]
+            )[0]
             tagged[at:at] = [(word, "none") for word in stray.split()]
         elif len(gaps) > 2 and rng.random() < 0.04:
             at = rng.choice(gaps)
@@ -60,6 +65,7 @@ def roughen(text: Text, writer: TextWriter) -> Example:
 def _tagged(marked: str) -> list[tuple[str, Role]]:
     roles: list[Role] = ["none"]
     tagged = []
+    marked = _OWNING.sub(lambda found: f"{_POSSESSIVES[found[1]]} >", marked)
     for chunk in marked.replace(">'s", "> 's").split():
         if chunk == ">":
             roles.pop()

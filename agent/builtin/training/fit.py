@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 
 Batch = tuple[tuple[Tensor, ...], dict[str, Tensor]]
 
-_BATCH_SIZE = 64
-_PEAK_RATE = 6e-3
+_BATCH_SIZE = 96
+_PEAK_RATE = 5e-3
 # A common word gets a vector of its own only if the paraphrases use it, not for turning up at random.
 _LEAST_SHARE = 1 / 10_000
 _LOSS_WEIGHTS = {"predicate": 1.0, "when": 0.7, "negated": 1.0, "form": 0.5, "role": 2.0, "joiner": 4.0}
@@ -51,12 +51,16 @@ def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> 
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, _PEAK_RATE, total_steps=epochs * len(batches), pct_start=0.08, cycle_momentum=False
     )
+    has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # Twice as fast where it is native.
     for epoch in range(epochs):
         rng.shuffle(batches)
         right, total = 0, 0
         for inputs, targets in batches:
-            logits = model(*inputs)
-            losses = [weight * cross_entropy(logits[head], targets[head]) for head, weight in _LOSS_WEIGHTS.items()]
+            with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
+                logits = model(*inputs)
+            losses = [
+                weight * cross_entropy(logits[head].float(), targets[head]) for head, weight in _LOSS_WEIGHTS.items()
+            ]
             optimiser.zero_grad()
             (torch.stack(losses).sum() * len(inputs[0]) / _BATCH_SIZE).backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 2.0, foreach=True)

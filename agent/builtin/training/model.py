@@ -6,13 +6,16 @@ from pathlib import Path
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
+from torch.nn.functional import dropout
 
 from agent.builtin.meanings import FORMS, JOINERS, ROLES, TOPICS
+from agent.builtin.network import SCALES
 
 WIDTH, HIDDEN, CLAUSE_WIDTH = 72, 128, 256
 CLAUSE_HEADS = ("predicate", "when", "negated", "form")
 # Hiding a word's own vector this often makes its frozen vector carry the meaning, as it must for unseen words.
 _OWN_VECTOR_DROPOUT = 0.25
+_INPUT_DROPOUT = 0.1
 
 
 class Parser(nn.Module):
@@ -25,9 +28,11 @@ class Parser(nn.Module):
         self.flags, self.topics = nn.Embedding(2, WIDTH), nn.Embedding(len(TOPICS), WIDTH)
         for table in (self.own, self.flags, self.topics):
             table.weight.data *= 0.2
-        self.lstm = nn.LSTM(WIDTH, HIDDEN, batch_first=True, bidirectional=True)
-        for name, bias in self.lstm.named_parameters():
-            if name.startswith("bias_ih"):  # Open forget gates carry the start of a long question to its end.
+        self.lstms = nn.ModuleList(
+            nn.LSTM(width, HIDDEN, batch_first=True, bidirectional=True) for width in (WIDTH, 2 * HIDDEN)
+        )
+        for name, bias in self.lstms.named_parameters():
+            if "bias_ih" in name:  # Open forget gates carry the start of a long question to its end.
                 bias.data[HIDDEN : 2 * HIDDEN] = 1
         self.role, self.joiner = nn.Linear(2 * HIDDEN, len(ROLES)), nn.Linear(2 * HIDDEN, len(JOINERS))
         self.clause = nn.Linear(4 * HIDDEN, CLAUSE_WIDTH)
@@ -42,8 +47,9 @@ class Parser(nn.Module):
 
     def forward(self, ids: Tensor, flags: Tensor, topics: Tensor, clause_ids: Tensor) -> dict[str, Tensor]:
         """Texts of equal length, (texts, words). `clause_ids` numbers the clauses through the whole batch."""
-        states, _ = self.lstm(self.embed(ids) + self.flags(flags) + self.topics(topics)[:, None])
-        states = states.flatten(0, 1)
+        inputs = self.embed(ids) + self.flags(flags) + self.topics(topics)[:, None]
+        states = self.lstms[0](dropout(inputs, _INPUT_DROPOUT, self.training))[0]
+        states = (states + self.lstms[1](states)[0]).flatten(0, 1).float()
         lengths = torch.bincount(clause_ids.flatten())
         pooled = [torch.segment_reduce(states, reduction, lengths=lengths) for reduction in ("max", "mean")]
         hidden = torch.relu(self.clause(torch.cat(pooled, dim=1)))
@@ -52,12 +58,15 @@ class Parser(nn.Module):
 
     @torch.no_grad()
     def save(self, words: list[str], path: Path) -> None:
-        """Both vectors of each word are summed and stored in eight bits, the rest in sixteen."""
-        vectors = self.eval().embed(torch.arange(len(words)))
-        scales = vectors.abs().amax(dim=1).clamp(min=1e-3) / 127
+        """Both vectors of each word are summed. Matrices are stored in eight bits, with a scale for each row."""
         kept = {name: value for name, value in self.state_dict().items() if not name.startswith(("own", "projection"))}
-        tensors = {name: value.half() for name, value in kept.items()}
-        tensors |= {"word_vectors": (vectors / scales[:, None]).round().to(torch.int8), "word_scales": scales}
+        tensors = {}
+        for name, value in (kept | {"word_vectors": self.eval().embed(torch.arange(len(words)))}).items():
+            if value.dim() == 1:
+                tensors[name] = value
+                continue
+            scales = (value.abs().amax(dim=1, keepdim=True).clamp(min=0.01) / 126).half()
+            tensors |= {name: (value / scales).round().to(torch.int8), name + SCALES: scales}
         metadata = {
             "words": " ".join(words),
             "trained_words": str(self.trained_words),

@@ -10,7 +10,7 @@ from agent.builtin.training.clauses import ONE, PAIR, SEVERAL, Part, fits_topic
 from agent.builtin.training.compounds import CHOICE_TOPICS, COMMON, STEPS, WH, CompoundWriter, Text
 from agent.builtin.training.grammar import Grammar
 from agent.builtin.training.verbs import inflect_marked
-from soundscene.queries.naming import known_names
+from soundscene.vocabulary import GROUPS, LABELS
 
 _DENIABLE = ("describe_place", "describe_heading")
 _MANY = "$HOW_MANY <S $THINGS >"
@@ -22,6 +22,44 @@ _MARKED_MACROS = {
     "X": "<X $ONE >",
     "C": "<C ($ONE|$ONE|(a|an) $NOUN) >",
 }  # fmt: skip
+# The sounds of the public label files are asked about most.
+_NAMES = [
+    *(name for group in GROUPS.values() for name in (group.name, *group.names)),
+    *(
+        name
+        for one in LABELS.values()
+        for name in (one.name, *one.names, *one.examples) * (3 if one.dcase_class else 1)
+    ),
+]
+_RANKED = (
+    "onset<",
+    "onset>",
+    "offset<",
+    "offset>",
+    "distance<",
+    "distance>",
+    "azimuth<",
+    "azimuth>",
+    "duration>",
+    "heard",
+)
+# Drawn more often than their share of the templates, since compound texts never use them.
+_OFTEN_ASKED = (
+    *_RANKED,
+    *["heard", "unknowable", "overlaps"] * 3,
+    "starts",
+    "stops",
+    "ends_before",
+    "starts_after",
+    "same_side",
+    "turns_back",
+    "crosses",
+    "speeds_up",
+    "slows_down",
+    "duration<",
+    "absent",
+)
+_AT_A_TIME = ("distance<", "distance>", "distance=", "azimuth=", "same_side")
 _CANDIDATE = f"({ONE}|{ONE}|{ONE}|{ONE}|{ONE}|{ONE}|<S (him|her) >)"
 _CANDIDATES = f"(,|,|:|) {_CANDIDATE} (or|or|or|, {ONE} or|, {ONE} , or) {_CANDIDATE}"
 
@@ -32,15 +70,17 @@ class TextWriter(CompoundWriter):
         super().__init__(Grammar(Random(seed)))
         # The commonest words are grammar, not names.
         self.odd_words = common_words[len(common_words) // 10 :]
+        self.adverbs = sorted({word for word in common_words if word.endswith("ly")} - {*self._own_words()} | {"just"})
         self._babble = [*list(common_words[:150]) * 20, *common_words[:3000], *self._own_words() * 3]
         odd = "|".join(self.rng.choices(self.odd_words, k=2000))
-        self.grammar.macros |= _MARKED_MACROS | {"NAME": "|".join(known_names())}
+        self.grammar.macros |= _MARKED_MACROS | {"NAME": "|".join(_NAMES)}
         self.grammar.macros["ODD"] = odd
         self.grammar.macros["STRANGE"] += "|$ODD"
         self._recipes: dict[Callable[[], Text], float] = {
-            self._yes_no: 24, self._whole_question: 21, self._which: 14, self._count: 2, self._terse: 3,
+            self._yes_no: 28, self._whole_question: 26, self._which: 14, self._count: 2, self._terse: 3,
             self._either_or: 4.5, self._joined: 12, self._sequence: 4, self._route: 4, self._stated_choice: 10,
-            self._fragment_choice: 14, self._when: 2, self._excursion: 1.5, self._layout: 2,
+            self._fragment_choice: 14, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
+            self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2,
         }  # fmt: skip
 
     def write(self) -> Text:
@@ -80,7 +120,7 @@ class TextWriter(CompoundWriter):
         return f"<Z {self.draw('$LEADING_ASIDE', SAID=said, DOING=doing, BABBLE=self.babble())} >"
 
     def _yes_no(self) -> Text:
-        line = self._line()
+        line = self._line(self.rng.choice(_OFTEN_ASKED) if self.chance(0.3) else "")
         if line.template[0] == "~" and line.kind == "clause" and self.chance(0.1):
             phrase = self.draw(line.template)
             lead = self.draw("(is there|was there|(can|do) you hear) <S $SOME >")
@@ -126,7 +166,7 @@ class TextWriter(CompoundWriter):
         line = self._line()
         while line.predicate[-1] == "=" or (line.predicate[-1] not in "<>" and self.chance(0.45)):
             line = self._line()
-        line = self._line(self.rng.choice(COMMON)) if self.chance(0.15) else line
+        line = self._line(self.rng.choice((*COMMON, *_RANKED))) if self.chance(0.25) else line
         than = self.chance(0.08)
         if line.template[0] != "~":
             part = self.clause(line, "inverted", "(it|)", than=than)
@@ -153,12 +193,35 @@ class TextWriter(CompoundWriter):
         return Text([part], "which")
 
     def _when(self) -> Text:
-        predicate = self.rng.choice([*COMMON, "heard", "heard", "heard", "louder"])
-        part = self.clause(self._line(predicate), "inverted", ONE, plain=True)
+        predicate = self.rng.choice([*COMMON, "heard", "heard", "heard", "louder", *_AT_A_TIME])
+        line = self._line(predicate)
+        while predicate in _AT_A_TIME and not re.search(r"\$(METRES|DEGREES|AS|THAN)", line.template):
+            line = self._line(predicate)  # "When is it closest?" has a quantity of its own.
+        if self.chance(0.2):
+            part = self.clause(line, "declared", ONE, plain=True)
+            part.text += f" {self.draw('in $WHAT $PART (of $CLIP|)' if predicate == 'heard' else '$WHEN_LAST')}"
+            return Text([part], "when")
+        part = self.clause(line, "inverted", ONE, plain=True)
         # A bare "when does it ring?" asks for the onset.
         lead = "(in|during|over) $WHAT $PART (of $CLIP|)" if predicate == "heard" else "$AT_WHAT_TIME"
         part.text = f"{self.draw(lead)} {part.text}"
         return Text([part], "when")
+
+    def _cleft(self) -> Text:
+        """The subject moved out of its place: "is it the dog that moves?", "does it move, the dog?"."""
+        line = self._line(self.rng.choice(COMMON)) if self.chance(0.5) else self.rng.choice(self.about_one)
+        if line.template[0] != "~":
+            return self._yes_no()
+        if self.chance(0.3):
+            part = self.clause(line, "inverted", "(it|he|she|they)")
+            return Text([replace(part, text=f"{part.text} , {self.draw('<S (the|that) $NOUN >')}")])
+        part = self.clause(line, "declared", "(that|who|which)")
+        chooses = self.chance(0.3)
+        lead = f"(is|was) it {ONE} or {ONE}" if chooses else f"((is|was) it {ONE}|(is|was) {ONE} the (one|$THING))"
+        return Text(
+            [self.add_time(replace(part, text=f"{self.draw(lead)} {part.text}"), 0.15)],
+            "which" if chooses else "statement",
+        )
 
     def _count(self) -> Text:
         line = self.rng.choice([line for line in self.about_one if line.template[0] == "~"])

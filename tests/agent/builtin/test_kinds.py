@@ -20,15 +20,23 @@ HALL = scene(
     [
         ("Is the woman twice as far as the dog?", "Is the woman four times as far as the dog?"),
         ("Is the woman more than 2 m farther than the dog?", "Is the woman more than 4 m farther than the dog?"),
+        ("Does the man halve his distance?", "Does the man double his distance?"),
         ("Is the dog between 2 and 4 m away?", "Is the dog between 4 and 6 m away?"),
         ("Does the man talk for more than half of the clip?", "Does the dog bark for more than half of the clip?"),
+        ("Is the dog within 90 degrees of the man?", "Is the dog within 30 degrees of the man?"),
+        ("Does the woman turn around at about 6 s?", "Does the woman turn around in the first 4 seconds?"),
+        ("Is the man at his closest at the end?", "Is the man at his closest at 3 s?"),
+        ("Is the man ever heard on his own?", "Is the dog ever heard on its own?"),
+        ("Is there a phone on both sides?", "Is there a dog on both sides?"),
         ("Does the phone ring again?", "Does the dog bark again?"),
         ("Is the phone on the left at the end?", "Is the phone on the left at the start?"),
+        ("Is the second phone closer than the first?", "Is the first phone closer than the second?"),
         ("Did the man sound farther to the left than the dog?", "Did the dog sound farther to the left than the man?"),
         ("The woman is farther away than the dog, isn't she?", "The dog is farther away than the woman, isn't it?"),
         ("Is anything closer than the dog?", "Is anything farther away than the woman?"),
         ("Are more than two sounds ever heard at once?", "Are more than three sounds ever heard at once?"),
         ("Is the woman on the left at the turning point?", "Is the woman on the right at the turning point?"),
+        ("Has the man come closer?", "Has the man left?"),
         ("Does the dog stop before the man finishes talking?", "Does the man stop before the dog finishes barking?"),
     ],
 )
@@ -40,9 +48,20 @@ def test_a_statement_and_its_false_twin(true, false):
     ("question", "choices"),
     [
         ("How many times does the woman turn around?", ["Once", "Twice", "Never"]),
+        ("How many times does the woman cross the centre?", ["Twice", "Once", "Never"]),
         ("How many times does the phone ring?", ["Twice", "Once", "Three times"]),
+        ("When is the woman farthest to the left?", ["6 s", "2 s", "10 s"]),
+        ("When does the man get within 2 m?", ["6 s", "3 s", "8 s"]),
         ("How much farther is the woman than the dog?", ["About three metres", "About a metre", "About six metres"]),
+        ("How much of the clip does the dog take up?", ["About a fifth", "About half", "All of it"]),
+        ("Which sound starts third?", ["The woman", "The dog", "The man"]),
+        ("Describe her path.", ["Right, then left, then right again", "Left, then right, then left again"]),
     ],
 )
 def test_the_right_choice_is_picked(question, choices):
     assert answer(HALL, question, sorted(choices)).answer == choices[0]
+
+
+def test_silence_is_said_of_every_sound():
+    heard = scene(track("dog", span=(1, 2)), track("bell", span=(3, 5)))
+    assert [answer(heard, f"Is it silent in the first {span}?").answer for span in ("second", "half")] == ["Yes", "No"]
