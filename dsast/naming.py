@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from soundscene.records import UNKNOWN_LABEL
-from soundscene.vocabulary import is_a, related
+from soundscene.vocabulary import implied, related
 
 UNKNOWN_BELOW = 0.15
 KIND_SHARE = 0.55
 """A kind of the best label ("cello" for "music") replaces it when it has this share of its score."""
 RIVAL_ABOVE = 0.05
+ASKED_RIVAL_SHARE = 0.4
+"""New texts are scored generously, so they must come near the best to be a runner-up."""
 MOST_RIVALS = 4
 GATE_WEIGHT = 0.3
 
@@ -29,7 +31,7 @@ class Namer:
     def __init__(self, labels: Sequence[str], asked: Sequence[str]) -> None:
         self.labels = list(labels)
         self.asked = np.isin(labels, asked)
-        self.kinds = np.array([[is_a(kind, label) for kind in labels] for label in labels])
+        self.kinds = np.array(implied(labels)).T
 
     def scores(self, grounded: np.ndarray, gated: np.ndarray) -> np.ndarray:
         """One score a label, from grounding's and the gate's probabilities."""
@@ -41,7 +43,8 @@ class Namer:
     def name(self, scores: np.ndarray) -> Name:
         ranked = np.argsort(-scores)
         best = ranked[0]
-        rivals = [index for index in ranked if scores[index] >= RIVAL_ABOVE]
+        least = np.where(self.asked, ASKED_RIVAL_SHARE * scores[best], 0).clip(RIVAL_ABOVE)
+        rivals = [index for index in ranked if scores[index] >= least[index]]
         fitting = [index for index in ranked if scores[index] >= KIND_SHARE * scores[best]]
         for index in fitting:
             if self.kinds[best, index]:

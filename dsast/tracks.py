@@ -17,7 +17,7 @@ DISTANCE_NOISE_PER_SPREAD = 0.5
 DISTANCE_NOISE_FLOOR = 0.065
 DISTANCE_NOISE_BETWEEN_WINDOWS = 0.1
 # Other sounds, and any in a mixture, often move unheard. These are fitted to moving sources as well.
-MIXED_AZIMUTH_NOISE_PER_SPREAD = 3.0
+UNCLEAR_AZIMUTH_NOISE_PER_SPREAD = 3.0
 UNCLEAR_DISTANCE_NOISE_PER_SPREAD = 3.3
 FARTHEST_TRUSTED_M = 8
 OUTDOOR_KINDS = ("vehicle", "aircraft", "thunderstorm", "fireworks", "church bells", "sea waves")
@@ -46,7 +46,8 @@ def to_track(number: int, reading: Reading, name: Name, foa: bool, mixed: bool) 
     distance_m = np.exp(smooth(reading.log_distance))
     outdoors = any(is_a(name.label, kind) for kind in OUTDOOR_KINDS)
     ranged = np.median(distance_m) <= FARTHEST_TRUSTED_M and not outdoors
-    per_spread = MIXED_AZIMUTH_NOISE_PER_SPREAD if mixed else AZIMUTH_NOISE_PER_SPREAD
+    clear = is_a(name.label, "speech") and not mixed
+    per_spread = AZIMUTH_NOISE_PER_SPREAD if clear or outdoors else UNCLEAR_AZIMUTH_NOISE_PER_SPREAD
     azimuth_noise_deg = per_spread * float(reading.azimuth_spread_deg.mean())
     return Track(
         id=number,
@@ -58,6 +59,6 @@ def to_track(number: int, reading: Reading, name: Name, foa: bool, mixed: bool) 
         elevation_deg=smooth(reading.elevation_deg).clip(-90, 90).round(1).tolist() if foa else None,
         distance_m=distance_m.round(2).tolist() if ranged else None,
         azimuth_noise_deg=round(max(azimuth_noise_deg, OUTDOOR_AZIMUTH_NOISE_DEG * outdoors), 1),
-        distance_noise=round(_distance_noise(reading, is_a(name.label, "speech") and not mixed), 3),
+        distance_noise=round(_distance_noise(reading, clear), 3),
         level_db=(10 * np.log10(reading.band_power.sum(1, dtype=float) + 1e-12)).round(1).tolist(),
     )

@@ -10,7 +10,7 @@ from grounding.htsat import HTSAT, SUMMARY_WIDTH, summary
 from grounding.model import Config
 from grounding.stored import StoredModel
 from grounding.text import TEXT_WIDTH
-from soundscene.vocabulary import is_a
+from soundscene.vocabulary import implied
 
 FILE_NAME = "recogniser.safetensors"
 CLAP_WIDTH = 512
@@ -45,7 +45,7 @@ class Head(nn.Module):
 
 class Recogniser(StoredModel):
     config_type = Config
-    eight_bit = True
+    eight_bit = skips_initial_weights = True
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -54,7 +54,7 @@ class Recogniser(StoredModel):
 
     @cached_property
     def implies(self) -> torch.Tensor:
-        return torch.tensor([[float(is_a(a, b)) for b in self.config.labels] for a in self.config.labels])
+        return torch.tensor(implied(self.config.labels)).float()
 
     def identify(self, mel: torch.Tensor, embeddings: torch.Tensor, grounded: torch.Tensor) -> torch.Tensor:
         """How likely each label is to name a source, from its mel power (step, band) and grounding's opinion (label,).

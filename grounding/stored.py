@@ -17,6 +17,8 @@ class StoredModel(nn.Module):
     config_type: ClassVar[type]
     config: Any
     eight_bit: ClassVar[bool] = False
+    skips_initial_weights: ClassVar[bool] = False
+    """For a large model whose file holds every tensor: drawing random ones first would take longer than listening."""
     added_in_format_2: ClassVar[tuple[str, ...]] = ()
     """Layers that older files lack. Untrained, they must add nothing, so that those files work as they did."""
 
@@ -25,8 +27,7 @@ class StoredModel(nn.Module):
         tensors, settings = read_weights(path)
         added = cls.added_in_format_2 if settings.pop("format_version") < 2 else ()
         try:
-            # Drawing random weights only to replace them would take longer than listening to a clip.
-            with torch.device("meta" if cls.eight_bit else "cpu"):
+            with torch.device("meta" if cls.skips_initial_weights else "cpu"):
                 model = cls(cls.config_type(**settings))
             untrained = {name: value for name, value in model.state_dict().items() if name.split(".")[0] in added}
             model.load_state_dict(untrained | tensors, assign=True)

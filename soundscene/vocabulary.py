@@ -1,6 +1,7 @@
 """The sounds that Earwitness knows by name, and which of them are kinds of which."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -65,3 +66,8 @@ def is_a(name: str, kind: str) -> bool:
 def related(a: str, b: str) -> bool:
     """Whether two labels are the same, or one is a kind of the other."""
     return is_a(a, b) or is_a(b, a)
+
+
+def implied(labels: Sequence[str]) -> list[list[bool]]:
+    """For each label, which of them all are true of it: a cello is also music."""
+    return [[is_a(label, kind) for kind in labels] for label in labels]

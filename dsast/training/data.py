@@ -166,7 +166,7 @@ class SceneStream(IterableDataset[Batch]):
             usual.rng = usual.rng.spawn(worker.num_workers)[worker.id]
         rng, frames = usual.rng, usual.recipe.frames
         long = Simulator(
-            usual.bank, usual.heads, replace(usual.recipe, frames=frames * LONGER), rng.integers(2**32, size=4)
+            usual.bank, usual.heads, replace(usual.recipe, frames=frames * LONGER), int(rng.integers(2**63))
         )
         usual_draws = self._draws(usual, self.batch_size, self.pool_size)
         long_draws = self._draws(long, -(-self.batch_size // LONGER), -(-self.pool_size // LONGER**2) + self.batch_size)

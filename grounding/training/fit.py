@@ -58,9 +58,13 @@ def process_rank() -> int:
     return rank_zero_only.rank  # type: ignore[attr-defined]
 
 
+def _read(checkpoint: Path) -> dict[str, Any]:
+    return torch.load(checkpoint, "cpu", weights_only=True)
+
+
 def steps_done(run: Path) -> int:
     checkpoint = run / CHECKPOINT
-    return torch.load(checkpoint, "cpu", weights_only=True)["global_step"] if checkpoint.exists() else 0
+    return _read(checkpoint)["global_step"] if checkpoint.exists() else 0
 
 
 def fit(
@@ -88,5 +92,7 @@ def fit(
         enable_model_summary=False,
     )
     checkpoint = run / CHECKPOINT
+    if checkpoint.exists() and _read(checkpoint)["state_dict"].keys() != learner.state_dict().keys():
+        raise InputError(f"The run in {run} is of another version of this model; name a new --out.")
     trainer.fit(learner, training, validation, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     trainer.save_checkpoint(checkpoint, weights_only=False)

@@ -15,7 +15,7 @@ from grounding.training.data import Masker, encode_scenes, mixed_masks
 from grounding.training.fit import Learner, fit
 from grounding.training.plan import Plan
 from grounding.training.wordings import Wordings
-from soundscene.vocabulary import is_a
+from soundscene.vocabulary import implied
 
 STEPS = 4_000
 DSAST_MASK_SHARE = 0.4
@@ -33,7 +33,7 @@ class GroundingLearner(Learner):
         super().__init__(PEAK_RATE, weight_decay=0.3)
         self.matcher = model.matcher
         self.wordings = Wordings(model.labels)
-        self.register_buffer("implies", torch.tensor([[float(is_a(a, b)) for b in model.labels] for a in model.labels]))
+        self.register_buffer("implies", torch.tensor(implied(model.labels)).float())
 
     def losses(self, batch: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:
         encoded, sounding = batch

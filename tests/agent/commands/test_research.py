@@ -56,3 +56,10 @@ def test_training_resumes_and_its_model_can_listen(cli, manifest, examples, tmp_
     own, shipped = (cli("listen", examples / "walk_up.flac", "--json", *model) for model in (["--model", tmp_path], []))
     assert own.status == 0
     assert own.out != shipped.out
+
+
+def test_a_run_of_another_version_is_not_resumed(cli, manifest, tmp_path):
+    (tmp_path / "dsast-run").mkdir()
+    torch.save({"global_step": 1, "state_dict": {"model.gone": torch.zeros(1)}}, tmp_path / "dsast-run" / "last.ckpt")
+    run = cli("train", "dsast", manifest, "--out", tmp_path, "--steps", 2, "--batch-size", 2, "--workers", 0)
+    assert (run.status, "name a new --out" in run.err) == (1, True)
