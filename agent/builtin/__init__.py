@@ -22,8 +22,6 @@ class Attempt:
     answer: Answer
     understood: bool
     """False where the answer is "Cannot tell" because of the wording, whatever the tracks may show."""
-    claims: list[Claim]
-    """How the question was read."""
 
 
 def answer(scene: Scene, question: str, choices: Sequence[str] = ()) -> Answer:
@@ -32,19 +30,15 @@ def answer(scene: Scene, question: str, choices: Sequence[str] = ()) -> Answer:
 
 
 def attempt(scene: Scene, question: str, choices: Sequence[str] = ()) -> Attempt:
-    """The answer, with what another reader of the question needs to know to dispute it."""
+    """The answer, and whether the wording was understood."""
     if not question.strip():
         raise InputError('The question is empty; ask something like "did the speaker move closer?"')
-    readings: dict[str, list[Claim]] = {}
 
     def find(parsed: Parse) -> Finding:
         try:
-            claims = claims_of(scene, parsed)
-            finding = _find(scene, parsed, claims, choices)
+            return _find(scene, parsed, claims_of(scene, parsed), choices)
         except Unknowable as reason:
             return declined(scene, reason)
-        readings.setdefault(finding.answer, claims)
-        return finding
 
     finding = agreed(read_question(scene, question), find)
     result = Answer(
@@ -54,7 +48,7 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = ()) -> Attempt
         reasoner="builtin",
         warnings=warnings_for(scene),
     )
-    return Attempt(result, not isinstance(finding, Unread), readings.get(finding.answer, []))
+    return Attempt(result, not isinstance(finding, Unread))
 
 
 def _find(scene: Scene, parsed: Parse, claims: list[Claim], choices: Sequence[str]) -> Finding:

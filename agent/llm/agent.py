@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from agent import builtin
-from agent.llm import dispute
 from agent.llm.chat import Chat
-from agent.llm.checking import CheckedAnswer, checked, from_query, is_left_to_the_model
+from agent.llm.checking import CheckedAnswer, checked, covers, from_query, is_left_to_the_model
 from agent.llm.dialogue import Dialogue
 from agent.llm.replies import Conclusion, parse_conclusion, parse_step, reply_schema
 from soundscene.records import Scene
@@ -19,12 +18,9 @@ def answer(chat: Chat, scene: Scene, question: str, choices: Sequence[str] = ())
     dialogue = Dialogue(chat, scene, question, choices, {item.track_id for item in parsed.answer.evidence})
     needs_query = is_left_to_the_model(scene, question, parsed)
     claim = _conclude(dialogue, needs_query)
-    if needs_query and dialogue.last:
+    supported = parsed.answer
+    if needs_query and dialogue.last and covers(scene, question, dialogue.last[1]):
         supported = from_query(claim, *dialogue.last, choices)
-    elif dispute.contradicts(claim, parsed, choices):
-        supported = dispute.settled(dialogue, claim, parsed)
-    else:
-        supported = parsed.answer
     return checked(claim, supported, choices)
 
 

@@ -24,10 +24,20 @@ def is_left_to_the_model(scene: Scene, question: str, parsed: Attempt) -> bool:
     """
     if parsed.understood:
         return False
-    tokens = words.split(question)
-    names = [" ".join(tokens[first:last]) for first, last in words.find_names(tokens)]
     has_positions = any(track.azimuth_deg is not None for track in scene.tracks)
-    return has_positions and all(naming.match(scene, name).tracks for name in names)
+    return has_positions and all(_named_tracks(scene, question))
+
+
+def covers(scene: Scene, question: str, finding: Finding) -> bool:
+    """Whether a query looked at each sound that the question names."""
+    cited = {item.track_id for item in finding.evidence}
+    return all(cited & ids for ids in _named_tracks(scene, question))
+
+
+def _named_tracks(scene: Scene, question: str) -> list[set[int]]:
+    tokens = words.split(question)
+    names = (" ".join(tokens[first:last]) for first, last in words.find_names(tokens))
+    return [{track.id for track in naming.match(scene, name).tracks} for name in names]
 
 
 def brief(query: Query) -> dict[str, Any]:

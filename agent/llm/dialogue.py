@@ -36,8 +36,8 @@ class Dialogue:
     results: list[dict[str, Any]] = field(default_factory=list)
     last: tuple[Query, Finding] | None = None
 
-    def ask(self, request: str, schema: dict[str, Any], parse: Callable[[str], T], **data: Any) -> T:
-        """`request` is ours and follows the JSON; anything from the user or the model belongs in `data`."""
+    def ask(self, request: str, schema: dict[str, Any], parse: Callable[[str], T]) -> T:
+        """`request` is ours and follows the JSON; anything from the user or the model belongs in the JSON."""
         ending = f"\n\n{request}" if request else ""
         message = scene_message(
             self.scene,
@@ -47,7 +47,7 @@ class Dialogue:
             max_points=POINTS_A_TRACK,
             with_facts=True,
             first_ids=self.first_ids,
-            extra={"results": self.results, **data},
+            extra={"results": self.results},
         )
         return self.chat.ask(system_prompt(), message + ending, schema, parse)
 

@@ -51,12 +51,12 @@ def test_two_recordings_with_one_stem_need_their_paths(batch, heard, record, tmp
 
 
 def test_a_server_that_dies_costs_only_the_unanswered_questions(batch, server, tmp_path):
-    server.answers("No", "No")  # It is wrong, and offers no query when asked for one.
+    server.answers("No")
     assert batch([CLOSER, AWAY], "--reasoner", "ollama").status == 1
     assert [row["predicted"] for row in rows_in(tmp_path)] == ["Yes", None]
     server.answers("No")
     run = batch([CLOSER, AWAY], "--reasoner", "ollama")
-    assert (run.status, len(server.chats)) == (0, 4)
+    assert (run.status, len(server.chats)) == (0, 3)
     assert [row["predicted"] for row in rows_in(tmp_path)] == ["Yes", "No"]
     assert "on 1 of 2 questions" in run.out
     assert "accuracy was 50.0%" in run.out

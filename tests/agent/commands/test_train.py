@@ -12,6 +12,7 @@ import torch
 from dsast.paper.model import FILE_NAME, Config, PaperDSAST
 from dsast.paper.training.dcase_folder import read_dcase_folder
 from grounding import wstag
+from grounding.model import Config as Labels
 from grounding.model import Grounding
 from grounding.training.fit import steps_done
 from grounding.weights import save_weights
@@ -95,7 +96,7 @@ def test_a_dcase_folder_trains_logs_resumes_and_listens(cli, paper, dcase, tiny,
 
 
 def test_a_manifest_trains_through_the_simulator_with_the_default_kind_of_grounding(cli, paper, manifest, tmp_path):
-    save_weights(Grounding(["dog"]), {"labels": ["dog"]}, tmp_path / "own" / "grounding.safetensors")
+    save_weights(Grounding(Labels(["dog"])), {"labels": ["dog"]}, tmp_path / "own" / "grounding.safetensors")
     assert cli(*paper(manifest, "--grounding", tmp_path / "own", "--steps", 1)).status == 0
     config = PaperDSAST.load(tmp_path / "out" / FILE_NAME).config
     assert (config.labels, config.grounding, config.text_width) == (["dog"], "default", 384)

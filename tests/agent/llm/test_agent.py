@@ -20,7 +20,6 @@ from tests.tracks import scene, track
 CLOSER = "did the speaker move closer?"
 FOREIGN = "他走近了吗"
 APPROACHES = {"query": {"kind": "check", "sound": "male speech", "trait": "approaches"}}
-RECEDES = {"query": {"kind": "check", "sound": "male speech", "trait": "recedes"}}
 
 
 def ask(scene, question=CLOSER, choices=(), reasoner="ollama", **settings):
@@ -51,40 +50,17 @@ def test_a_query_runs_and_its_result_reaches_the_model(server, walk_up):
     assert not first.get("tools")
 
 
-@pytest.mark.parametrize(
-    ("backing", "votes"),
-    [
-        ({"answer": "No"}, ""),
-        (APPROACHES, ""),
-        ({"query": {"kind": "check", "sound": "dog", "trait": "approaches"}}, ""),
-        (RECEDES, "B"),
-        (RECEDES, "AA"),
-    ],
-    ids=["no query", "its query says yes", "another sound", "prefers the parser's", "always picks the first"],
-)
-def test_an_answer_against_the_facts_is_overruled(server, backing, votes):
+def test_an_answer_against_the_facts_is_overruled(server, walk_up):
     server.answers("No")
-    server.says(backing, *({"reading": vote} for vote in votes))
-    answer = ask(scene(track(distance=(3, 1)), track("dog")))
-    assert (answer.answer, answer.llm_answer, len(server.chats)) == ("Yes", "No", 2 + len(votes))
+    answer = ask(walk_up)
+    assert (answer.answer, answer.llm_answer, len(server.chats)) == ("Yes", "No", 1)
     assert 'said "No"' in answer.warnings[0]
 
 
-def test_a_model_that_shows_a_better_reading_corrects_the_parser(server, walk_up):
-    server.answers("No")
-    server.says(RECEDES, {"reading": "A"}, {"reading": "B"})
-    answer = ask(walk_up)
-    assert answer.answer == "No"
-    assert "recedes" in answer.warnings[0] and 'said "Yes"' in answer.warnings[1]
-    one, other = (message_of(chat)["readings"] for chat in server.chats[2:])
-    assert (one["A"], one["B"]) == (other["B"], other["A"])
-    assert one["B"] == [{"sound": ["speaker"], "asks": "approaches"}]
-
-
-def test_a_disputed_choice_that_no_result_names_is_not_passed_on(server, walk_up):
-    server.answers("Farther")
-    server.says({"query": {"kind": "check", "trait": "moves"}}, {"reading": "A"}, {"reading": "B"})
-    assert ask(walk_up, "Did the man move closer or farther?", ["Closer", "Farther"]).answer == "Cannot tell"
+def test_a_query_that_skips_a_named_sound_backs_nothing(server):
+    server.says({"query": {"kind": "check", "sound": "dog", "trait": "still"}}, {"answer": "Yes"})
+    answer = ask(scene(track(), track("dog")), "are the man and the dog the two farthest apart?")
+    assert (answer.answer, answer.llm_answer) == ("Cannot tell", "Yes")
 
 
 @pytest.mark.parametrize(
