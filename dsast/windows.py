@@ -72,8 +72,8 @@ class Windows:
             clock = start + np.arange(self.length)
             present = []
             for (frames, azimuth_deg), blend in zip(detections, blends, strict=True):
-                inside = (frames >= start) & (frames <= clock[-1])
-                if inside.any():
+                inside = slice(*np.searchsorted(frames, [start, start + self.length]))
+                if inside.stop > inside.start:
                     path_deg = path_through(frames[inside], azimuth_deg[inside], clock)
                     present.append((blend, path_deg, np.isin(clock, frames[inside])))
             if present:

@@ -13,7 +13,7 @@ from agent.commands.track_table import print_scene
 from agent.exports import Format, ResultFolder, format_scene
 from agent.jobs import scenes_of
 from agent.sources import AUDIO_SUFFIXES, VIDEO_SUFFIXES, Hearing, files_in
-from earwitness.bars import bar
+from agent.terminal import progress
 from soundscene.errors import InputError
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
@@ -64,14 +64,14 @@ def listen(
             log.warning("%s: %s", path, warning)
 
     failures = 0
-    with scenes_of(waiting, hearing, jobs) as pending, bar("Files", wanted=len(waiting) > 1) as report:
-        for done, (path, scene) in enumerate(zip(waiting, pending, strict=True), 1):
+    with scenes_of(waiting, hearing, jobs) as pending, progress("Files", len(waiting)) as advance:
+        for path, scene in zip(waiting, pending, strict=True):
             try:
                 deliver(path, scene())
             except InputError as error:
                 log.error("%s", error)
                 failures += 1
-            report(done / len(waiting))
+            advance()
     if failures:
         if len(paths) > 1:
             log.error("%d of %d inputs failed.", failures, len(paths))

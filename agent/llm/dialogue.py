@@ -47,7 +47,7 @@ class Dialogue:
             max_points=POINTS_A_TRACK,
             with_facts=True,
             first_ids=self.first_ids,
-            extra={"results": self.results},
+            results=self.results,
         )
         return self.chat.ask(system_prompt(), message + ending, schema, parse)
 

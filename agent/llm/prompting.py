@@ -26,7 +26,7 @@ def scene_message(
     max_points: int | None = None,
     with_facts: bool = False,
     first_ids: Collection[int] = (),
-    extra: Mapping[str, Any] | None = None,
+    results: Sequence[Mapping[str, Any]] = (),
 ) -> str:
     """Thin the tracks until the message fits; then leave out the shortest, sparing those in `first_ids`."""
     ranked = sorted(scene.tracks, key=lambda track: (track.id not in first_ids, -len(track.time_s)))
@@ -46,7 +46,7 @@ def scene_message(
             fields |= {"facts": facts[:count], "layout": scene.layout, "duration_s": round(scene.duration_s, 1)}
         # What changes from step to step comes last, so that the server can reuse its work on the rest.
         fields["question"] = question
-        fields |= {name: value for name, value in {"choices": list(choices), **(extra or {})}.items() if value}
+        fields |= {name: value for name, value in {"choices": list(choices), "results": list(results)}.items() if value}
         # Escaped, a label such as "<|im_end|>" cannot pose as the end of a turn.
         message = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
         message = message.encode(errors="replace").decode()  # A terminal in another encoding leaves surrogates.

@@ -51,13 +51,10 @@ def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_
 
 def parse_step(text: str, choices: Sequence[str]) -> Query | Conclusion:
     """Raises ValueError with a reason that the model can act on."""
-    return parse_query(text) or parse_conclusion(text, choices)
-
-
-def parse_query(text: str) -> Query | None:
-    query = json_object(text).get("query")
+    if not (query := json_object(text).get("query")):
+        return parse_conclusion(text, choices)
     try:
-        return _QUERIES.validate_python(query) if query else None
+        return _QUERIES.validate_python(query)
     except ValidationError as error:
         raise ValueError(f"its query is not valid: {first_problem(error)}") from error
 

@@ -17,7 +17,6 @@ from soundscene.simulator.scenes import Simulation, Simulator
 PEAK_WIDTH_DEG = 7.0
 NOBODY = -1
 REUSE = 4
-"""At twice this, the model learns the rooms by heart."""
 CROPPED_SHARE = 0.08
 LONG_SHARE = 0.15
 LONGER = 3
