@@ -101,6 +101,7 @@ def parse(text: str, topic: Topic = "question", extra_names: frozenset[str] = fr
     _mend_roles(tokens, roles, extra_names)
     joiners = [JOINERS[index] for index in network.tag("joiner", states)]
     _part_parallel_clauses(tokens, roles, joiners)
+    _part_listed_alternatives(tokens, roles, joiners)
     parsed = _read(network, states, tokens, roles, joiners, topic)
     has_long_name = any(last - first > 1 for first, last in words.find_names(tokens, extra_names))
     if _confidence(parsed) >= SURE and not has_long_name:
@@ -169,6 +170,13 @@ def _part_parallel_clauses(tokens: list[str], roles: list[Role], joiners: list[J
         ):
             roles[at - 3 : at] = roles[-3:] = ["none", "none", "none"]
             joiners[at] = "and"
+
+
+def _part_listed_alternatives(tokens: list[str], roles: list[Role], joiners: list[Joiner]) -> None:
+    """In "A, B, or C", where "or" parts two claims, so does the comma before a one-word B."""
+    for at in range(1, len(tokens) - 3):
+        if tokens[at] == "," and joiners[at + 2] == "or" and roles[at - 1] == roles[at + 1] == "none":
+            joiners[at], joiners[at + 1] = "or", "inside"
 
 
 def _mend_roles(tokens: list[str], roles: list[Role], extra_names: frozenset[str]) -> None:

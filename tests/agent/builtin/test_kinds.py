@@ -65,3 +65,15 @@ def test_the_right_choice_is_picked(question, choices):
 def test_silence_is_said_of_every_sound():
     heard = scene(track("dog", span=(1, 2)), track("bell", span=(3, 5)))
     assert [answer(heard, f"Is it silent in the first {span}?").answer for span in ("second", "half")] == ["Yes", "No"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "By the end, was the speaker closer, farther, or about the same distance as at the start?",
+        "Did he end up nearer, further or the same as at the beginning?",
+    ],
+)
+def test_each_of_three_listed_alternatives_can_be_the_answer(question):
+    walks = {"Closer": (3, 1), "Farther": (1, 3), "About the same": 2}
+    assert [answer(scene(track(distance=walk)), question, list(walks)).answer for walk in walks.values()] == list(walks)
