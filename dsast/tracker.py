@@ -10,7 +10,7 @@ from dsast.binding import Binder
 from dsast.linking import link, path_near
 from dsast.naming import Name, Namer
 from dsast.readings import Reading
-from dsast.splitting import LEAP, LEAP_REACH, LEAST_FRAMES, split_into_sources
+from dsast.splitting import LEAST_FRAMES, STEP_REACH, split_into_sources
 from dsast.tracks import to_track
 from dsast.windows import Progress, Windows, stage
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
@@ -22,6 +22,8 @@ ACTIVE_ABOVE = 0.42
 ECHO_OVERLAP = 0.85
 SAME_PLACE_DEG = 20
 SAME_PLACE_RATIO = 1.8
+LEAP = 0.55
+"""The most that ln(distance) changes in a pause, over the root of its seconds."""
 SIBLING_DEG, SIBLING_STEP = 8, 0.2
 """Parts of one path rejoin only within this azimuth and ln(distance), lest two voices become one that moves."""
 MIXED_SHARE = 0.3
@@ -47,7 +49,7 @@ def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progre
     readings = _without_echoes(_sounding(windows.read(paths, stage(progress, 0.2, 0.5))))
     sources = []
     for number, reading in enumerate(_taken(readings, stage(progress, 0.5, 0.8))):
-        parts = split_into_sources(reading)
+        parts = split_into_sources(windows.audio, reading)
         for part in parts:
             source = named(_read_alone(windows, [part]) if len(parts) > 1 else part)
             sources.append(replace(source, path=number, place=_place(part)))
@@ -59,9 +61,14 @@ def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progre
     sounding = np.zeros(windows.audio.frames, int)
     for source in sources:
         sounding[source.reading.frames] += 1
-    foa = windows.audio.channels == 4
     return [
-        to_track(number, source.reading, source.name, foa, (sounding[source.reading.frames] > 1).mean() > MIXED_SHARE)
+        to_track(
+            number,
+            windows.audio,
+            source.reading,
+            source.name,
+            (sounding[source.reading.frames] > 1).mean() > MIXED_SHARE,
+        )
         for number, source in enumerate(sources)
     ]
 
@@ -140,7 +147,7 @@ def _continues(group: list[Source], source: Source) -> bool:
     step = abs(
         np.median(new.log_distance[: FRAMES_PER_S * 2]) - np.median(old.log_distance[: last + 1][-FRAMES_PER_S * 2 :])
     )
-    pause_s = max(new.frames[0] - old.frames[last], LEAP_REACH) / FRAMES_PER_S
+    pause_s = max(new.frames[0] - old.frames[last], STEP_REACH) / FRAMES_PER_S
     return bool(turn_deg <= SAME_PLACE_DEG and step <= min(np.log(SAME_PLACE_RATIO), LEAP * np.sqrt(pause_s)))
 
 

@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
+from dsast.echoes import Steadiness, steadiness
 from dsast.naming import Name
 from dsast.readings import Reading
 from dsast.windows import WINDOW_FRAMES
+from soundscene import thresholds
+from soundscene.audio import Audio
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
 from soundscene.records import Track
 from soundscene.vocabulary import is_a
@@ -19,21 +22,47 @@ DISTANCE_NOISE_BETWEEN_WINDOWS = 0.1
 # Other sounds, and any in a mixture, often move unheard. These are fitted to moving sources as well.
 UNCLEAR_AZIMUTH_NOISE_PER_SPREAD = 3.0
 UNCLEAR_DISTANCE_NOISE_PER_SPREAD = 3.3
+# Likenesses of echoes, set in simulation. Between each pair, stillness goes from unknown to sure.
+STILL_ENOUGH_TO_SAY = (0.4, 0.6)
+STILL_ENOUGH_TO_FLATTEN = (0.5, 0.8)
+FLATTENED_SHARE = 0.3
+DISPLACED_BELOW, AUDIBLE_ECHOES_ABOVE = 0.35, 0.45
+LEAST_RADIAL_HINT = 0.05
+UNHEARD_STRIDE = 0.25
+"""By so much of ln(distance) DSAST understates a walk that the echoes confirm, since most sources stand."""
 FARTHEST_TRUSTED_M = 8
 OUTDOOR_KINDS = ("vehicle", "aircraft", "thunderstorm", "fireworks", "church bells", "sea waves")
 """These sound in the open, where there is no room to read a distance from, and often several at once."""
+SURE_LABEL = 0.5
+"""A less sure label does not outweigh the echoes of a room."""
 OUTDOOR_AZIMUTH_NOISE_DEG = 16.0
 """Real traffic blurs into one source near the centre, so only a wide sweep counts and none is called still."""
 
 
-def _distance_noise(reading: Reading, clear: bool) -> float:
-    per_spread = DISTANCE_NOISE_PER_SPREAD if clear else UNCLEAR_DISTANCE_NOISE_PER_SPREAD
+def _distance_noise(reading: Reading, clarity: float) -> float:
+    per_spread = np.interp(clarity, (0, 1), (UNCLEAR_DISTANCE_NOISE_PER_SPREAD, DISTANCE_NOISE_PER_SPREAD))
     own = per_spread * reading.log_distance_spread.mean()
     between_windows = DISTANCE_NOISE_BETWEEN_WINDOWS * (reading.frames[-1] >= WINDOW_FRAMES)
     return math.hypot(own, DISTANCE_NOISE_FLOOR, between_windows)
 
 
-def to_track(number: int, reading: Reading, name: Name, foa: bool, mixed: bool) -> Track:
+def _checked_distance(
+    reading: Reading, log_distance: np.ndarray, echoes: Steadiness, clarity: float, swept: bool
+) -> tuple[np.ndarray, float]:
+    """ln(distance) and its noise, once the echoes have had their say. `swept` says that the direction changed."""
+    noise = _distance_noise(reading, clarity)
+    if echoes.ends > DISPLACED_BELOW or echoes.at_once < AUDIBLE_ECHOES_ABOVE or swept:
+        kept = np.interp(echoes.throughout, STILL_ENOUGH_TO_FLATTEN, (1, FLATTENED_SHARE))
+        return log_distance.mean() + kept * (log_distance - log_distance.mean()), noise
+    # It moved, and not sideways.
+    hint = log_distance[-3:].mean() - log_distance[:3].mean()
+    if abs(hint) > LEAST_RADIAL_HINT * noise / DISTANCE_NOISE_FLOOR:
+        progress = (reading.frames - reading.frames.mean()) / np.ptp(reading.frames)
+        return log_distance + np.sign(hint) * UNHEARD_STRIDE * progress, noise
+    return log_distance, max(noise, UNHEARD_STRIDE)
+
+
+def to_track(number: int, audio: Audio, reading: Reading, name: Name, mixed: bool) -> Track:
     """`mixed` says that other sources sound during much of it."""
     nearness = np.arange(-3, 4)
     neighbours = np.clip(np.arange(len(reading.frames))[:, None] + nearness, 0, len(reading.frames) - 1)
@@ -42,13 +71,18 @@ def to_track(number: int, reading: Reading, name: Name, foa: bool, mixed: bool) 
     def smooth(values: np.ndarray) -> np.ndarray:
         return np.average(values[neighbours], axis=1, weights=weights)
 
-    azimuth_deg = wrap_deg(smooth(np.unwrap(reading.azimuth_deg, period=360)))
-    distance_m = np.exp(smooth(reading.log_distance))
-    outdoors = any(is_a(name.label, kind) for kind in OUTDOOR_KINDS)
+    foa, echoes = audio.channels == 4, steadiness(audio, reading)
+    doubted = name.confidence < SURE_LABEL and echoes.at_once > AUDIBLE_ECHOES_ABOVE
+    outdoors = any(is_a(name.label, kind) for kind in OUTDOOR_KINDS) and not doubted
+    lone_voice = is_a(name.label, "speech") and not mixed
+    clarity = 1.0 if lone_voice else float(np.interp(echoes.throughout, STILL_ENOUGH_TO_SAY, (0, 1)))
+    per_spread = np.interp(max(clarity, outdoors), (0, 1), (UNCLEAR_AZIMUTH_NOISE_PER_SPREAD, AZIMUTH_NOISE_PER_SPREAD))
+    azimuth_noise_deg = float(per_spread * reading.azimuth_spread_deg.mean())
+    unwrapped_deg = smooth(np.unwrap(reading.azimuth_deg, period=360))
+    azimuth_deg, swept = wrap_deg(unwrapped_deg), np.ptp(unwrapped_deg) > thresholds.AZIMUTH_FLOOR_DEG
+    log_distance, distance_noise = _checked_distance(reading, smooth(reading.log_distance), echoes, clarity, swept)
+    distance_m = np.exp(log_distance)
     ranged = np.median(distance_m) <= FARTHEST_TRUSTED_M and not outdoors
-    clear = is_a(name.label, "speech") and not mixed
-    per_spread = AZIMUTH_NOISE_PER_SPREAD if clear or outdoors else UNCLEAR_AZIMUTH_NOISE_PER_SPREAD
-    azimuth_noise_deg = per_spread * float(reading.azimuth_spread_deg.mean())
     return Track(
         id=number,
         label=name.label,
@@ -59,6 +93,6 @@ def to_track(number: int, reading: Reading, name: Name, foa: bool, mixed: bool) 
         elevation_deg=smooth(reading.elevation_deg).clip(-90, 90).round(1).tolist() if foa else None,
         distance_m=distance_m.round(2).tolist() if ranged else None,
         azimuth_noise_deg=round(max(azimuth_noise_deg, OUTDOOR_AZIMUTH_NOISE_DEG * outdoors), 1),
-        distance_noise=round(_distance_noise(reading, clear), 3),
+        distance_noise=round(distance_noise, 3),
         level_db=(10 * np.log10(reading.band_power.sum(1, dtype=float) + 1e-12)).round(1).tolist(),
     )

@@ -72,7 +72,8 @@ class Audio:
 
         def read(start: int, stop: int) -> np.ndarray:
             wanted = frames[start // FRAME_SAMPLES : stop // FRAME_SAMPLES]
-            return np.hstack([self.span(0, 0), *(self.span(frame, frame + 1) for frame in wanted)])
+            runs = np.split(wanted, np.flatnonzero(np.diff(wanted) != 1) + 1)
+            return np.hstack([self.span(0, 0), *(self.span(run[0], run[-1] + 1) for run in runs if len(run))])
 
         return Audio(LazySamples((self.channels, len(frames) * FRAME_SAMPLES), read), self.layout)
 
