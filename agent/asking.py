@@ -47,12 +47,13 @@ def ask(
 
 def answer_about(recording: Recording, reasoner: Reasoner, question: str, choices: Sequence[str] = ()) -> Answer:
     """Listens again if the answer hangs on a sound that was not listened for."""
-    from agent.unheard import overlooks_its_subject, unheard_names  # Other commands need no parser.
+    from agent.builtin.narration import topic_of  # Other commands need no parser.
+    from agent.unheard import overlooks_its_subject, unheard_names
 
     scene = recording.scene
-    answer = reasoner.answer(scene, question, choices)
+    answer = reasoner.answer(scene, question, choices, recording.describe)
     could_learn = answer.answer == CANNOT_TELL and recording.has_audio
-    if answer.reasoner == "paper" or not (could_learn or overlooks_its_subject(scene, question)):
+    if answer.reasoner == "paper" or topic_of(question) or not (could_learn or overlooks_its_subject(scene, question)):
         return answer
     if not (names := unheard_names(scene, question)):
         return answer

@@ -12,10 +12,11 @@ from agent.cache import SceneCache
 from agent.journal import Journal
 from agent.reasoners import Reasoner
 from agent.recording import Recording
-from agent.sources import AUDIO_SUFFIXES, VIDEO_SUFFIXES, Hearing, digest, files_in
+from agent.sources import Hearing, digest, files_in
 from soundscene.answers import Question
 from soundscene.errors import EarwitnessError, InputError
 from soundscene.files import write_text
+from soundscene.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 
 Row = dict[str, Any]
 """A question's own fields, with `predicted` and what led to it."""

@@ -1,25 +1,22 @@
 """A batch's scores as a bar chart."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
+from agent.pictures import check_picture, save_picture
 from agent.scoring import Score
 from agent.terminal import one_line
 from soundscene.answers import Question
 from soundscene.errors import InputError
 
-_SUFFIXES = (".png", ".svg", ".pdf")
-
 
 def check_chart(path: Path, questions: Sequence[Question], answers_file: Path) -> None:
     """Refuse before a long run what would fail after it."""
-    if path.suffix.lower() not in _SUFFIXES or path.resolve() == answers_file.resolve():
-        raise InputError(f"{path}: give --chart a file of its own that ends in {', '.join(_SUFFIXES)}")
+    check_picture(path, "--chart")
+    if path.resolve() == answers_file.resolve():
+        raise InputError(f"{path}: give --chart a file of its own")
     if not any(question.answer for question in questions):
         raise InputError("--chart draws scores, but no question comes with an answer; leave it out.")
-    if not find_spec("matplotlib"):
-        raise InputError("--chart needs matplotlib; run `pip install 'earwitness[chart]'`.")
 
 
 def draw_chart(scores: Sequence[Score], path: Path) -> None:
@@ -38,8 +35,4 @@ def draw_chart(scores: Sequence[Score], path: Path) -> None:
     axes.set(xlim=(0, 100), xlabel="Right answers (%)")
     axes.invert_yaxis()
     figure.legend(loc="outside upper right", ncols=3, frameon=False)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, dpi=150)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}); choose another place") from error
+    save_picture(figure, path)

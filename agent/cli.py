@@ -12,9 +12,12 @@ import typer
 from agent.commands.ask import ask
 from agent.commands.batch import batch
 from agent.commands.cache import cache
+from agent.commands.describe import describe
 from agent.commands.evaluate import evaluate
 from agent.commands.listen import listen
 from agent.commands.make_benchmark import make_benchmark
+from agent.commands.mcp import mcp
+from agent.commands.report import report
 from agent.commands.simulate import simulate
 from agent.commands.train import train
 from agent.terminal import NoticeHandler
@@ -26,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (ask, listen, batch, cache, simulate, make_benchmark, train, evaluate):
+for command in (ask, listen, describe, report, batch, mcp, cache, simulate, make_benchmark, train, evaluate):
     app.command()(command)
 
 log = logging.getLogger("agent")

@@ -16,7 +16,7 @@ from soundscene.records import Scene
 
 Format = Literal["json", "dcase", "audacity"]
 
-_SUFFIXES = {"json": ".json", "dcase": ".csv", "audacity": ".txt"}
+SUFFIXES = {"json": ".json", "dcase": ".csv", "audacity": ".txt"}
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,9 @@ def format_scene(scene: Scene, output_format: Format) -> str:
 class ResultFolder:
     """Remembers which input each result came from, so that only that input's next result replaces it."""
 
-    def __init__(self, folder: Path, output_format: Format) -> None:
-        self._folder = folder
-        self._format, self._suffix = output_format, _SUFFIXES[output_format]
+    def __init__(self, folder: Path, suffix: str, kind: str = "") -> None:
+        """Results of different `kind`s never replace each other."""
+        self._folder, self._suffix, self._kind = folder, suffix, kind
         self._journal = Journal(folder / ".earwitness")
         self._names: dict[str, list[str]] = {}
         for name, entry in self._journal.entries.items():
@@ -54,17 +54,17 @@ class ResultFolder:
             (path for path in self._results_of(source) if entries[path.name]["fingerprint"] == fingerprint), None
         )
 
-    def save(self, source: Path, fingerprint: str, scene: Scene) -> Path:
+    def save(self, source: Path, fingerprint: str, text: str) -> Path:
         replaceable = [path for path in self._results_of(source) if not self._was_edited(path)]
         path = replaceable[0] if replaceable else self._free_path(source)
-        text, owner = format_scene(scene, self._format), _owner(source)
+        owner = self._owner(source)
         write_text(path, text)
         self._names.setdefault(owner, []).append(path.name)
         self._journal.record(path.name, {"input": owner, "fingerprint": fingerprint, "content": digest(text.encode())})
         return path
 
     def _results_of(self, source: Path) -> list[Path]:
-        owner = _owner(source)
+        owner = self._owner(source)
         names = [name for name in self._names.get(owner, []) if self._journal.entries[name]["input"] == owner]
         return [self._folder / name for name in names if name.endswith(self._suffix) and (self._folder / name).exists()]
 
@@ -78,6 +78,5 @@ class ResultFolder:
         names = (f"{source.stem}{f'-{number}' if number > 1 else ''}{self._suffix}" for number in count(1))
         return next(self._folder / name for name in names if not os.path.lexists(self._folder / name))
 
-
-def _owner(source: Path) -> str:
-    return digest(str(source.resolve()))
+    def _owner(self, source: Path) -> str:
+        return self._kind + digest(str(source.resolve()))

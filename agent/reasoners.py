@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, get_args
 
 from agent.llm.server import Ollama, ServerError
+from earwitness.tools.definitions import Analysis
 from soundscene.answers import Answer
+from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError, ModelError
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
@@ -37,7 +39,7 @@ class Reasoner:
         if name not in get_args(ReasonerName):
             raise InputError(f"There is no reasoner {name!r}; use {', '.join(get_args(ReasonerName))}.")
         self._may_fall_back = name == "auto"
-        self._ask_llm: Callable[[Scene, str, Sequence[str]], Answer] | None = None
+        self._ask_llm: Callable[[Analysis, str, Sequence[str]], Answer] | None = None
         self.identity: tuple[object, ...] = ("builtin",)
         """All that this reasoner's answers depend on, besides the scene and the question."""
         if name == "builtin":
@@ -53,19 +55,23 @@ class Reasoner:
         from agent.llm import agent, chat, paper  # LangChain takes a second to load.
 
         model = chat.Chat(served, greedy=name == "paper")
-        answer_with = paper.answer if name == "paper" else agent.answer
-        self._ask_llm = lambda scene, question, choices: answer_with(model, scene, question, choices)
+        if name == "paper":
+            self._ask_llm = lambda heard, question, choices: paper.answer(model, heard.scene, question, choices)
+        else:
+            self._ask_llm = lambda heard, text, choices: agent.answer(model, heard.scene, text, choices, heard.describe)
         self.identity = (name, repr(served))
 
-    def answer(self, scene: Scene, question: str, choices: Sequence[str] = ()) -> Answer:
+    def answer(
+        self, scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed
+    ) -> Answer:
         check_question(question, choices)
-        answer = self._answer(scene, question, choices)
+        answer = self._answer(Analysis(scene, describe), question, choices)
         return answer.model_copy(update={"warnings": list(dict.fromkeys([*warnings_for(scene), *answer.warnings]))})
 
-    def _answer(self, scene: Scene, question: str, choices: Sequence[str]) -> Answer:
+    def _answer(self, heard: Analysis, question: str, choices: Sequence[str]) -> Answer:
         if self._ask_llm:
             try:
-                return self._ask_llm(scene, question, choices)
+                return self._ask_llm(heard, question, choices)
             except ModelError as error:
                 if not self._may_fall_back:
                     raise
@@ -76,4 +82,4 @@ class Reasoner:
 
         from agent import builtin
 
-        return builtin.answer(scene, question, choices)
+        return builtin.answer(heard.scene, question, choices, heard.describe)

@@ -8,9 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from agent.cache import SceneCache
-from agent.sources import SCENE_READERS, Hearing, digest, file_state
+from agent.sources import Hearing, digest
 from soundscene.audio import Audio
+from soundscene.descriptions import Description
 from soundscene.files import open_input
+from soundscene.inputs import SCENE_READERS, file_state
 from soundscene.records import Scene
 
 
@@ -24,11 +26,22 @@ class Recording:
         self._content_key = self._path and _content_key(self._path)
         self._cached = self._look_up(hearing)
         self._heard_again: dict[tuple[str, ...], Scene] = {}
+        self._descriptions: dict[bool, Description] = {}
         self.has_audio = self._cached is not None or isinstance(self._content, Audio)
 
     @cached_property
     def scene(self) -> Scene:
         return self._cached or self._listen(self._hearing)
+
+    @property
+    def audio(self) -> Audio | None:
+        return self._content if isinstance(self._content, Audio) else None
+
+    def describe(self, transcribe: bool = True) -> Description:
+        """Never cached on disk, since it holds what was said."""
+        if transcribe not in self._descriptions:
+            self._descriptions[transcribe] = self._hearing.description_of(self._content, self.scene, transcribe)
+        return self._descriptions[transcribe]
 
     def scene_with(self, labels: Sequence[str]) -> Scene:
         """The scene when these are listened for as well."""

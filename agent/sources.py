@@ -6,21 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from soundscene.audio import Audio, read_audio
+import earwitness
+from soundscene.audio import Audio
 from soundscene.channels import LayoutOption
-from soundscene.dcase import read_labels
+from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
-from soundscene.files import read_scene
+from soundscene.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES, file_state, read_input
 from soundscene.records import Scene
 
-AUDIO_SUFFIXES = frozenset(
-    {".wav", ".amb", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".caf", ".flac"}
-    | {".aac", ".m4a", ".mka", ".mp3", ".oga", ".ogg", ".opus"}
-)
-VIDEO_SUFFIXES = frozenset({".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mts", ".webm"})
-SCENE_READERS = {".json": read_scene, ".csv": read_labels}
-
-_PACKAGES = ("agent", "prompts", "earwitness", "dsast", "grounding", "soundscene")
+_PACKAGES = ("agent", "prompts", "earwitness", "sci_phi", "dsast", "grounding", "soundscene")
 
 
 @dataclass(frozen=True)
@@ -43,19 +37,24 @@ class Hearing:
             return source
         if not isinstance(source, str | Path):
             raise InputError("Give a path, a Scene, or an Audio such as Audio.from_array(samples, rate).")
-        reader = SCENE_READERS.get(Path(source).suffix.lower())
-        return reader(source) if reader else read_audio(source, self.layout)
+        return read_input(source, self.layout)
 
     def scene_of(self, source: str | Path | Audio | Scene) -> Scene:
         source = self.read(source)
         if isinstance(source, Audio):
-            from earwitness import listen  # Only audio is worth the seconds that torch takes to load.
-
-            return listen(source, labels=self.labels, model=self.model)
+            return earwitness.listen(source, labels=self.labels, model=self.model)
         if self.labels or self.model or self.layout != "auto":
             ignored = "--labels, --model and --layout were ignored: they apply to audio, not to a saved scene."
             return source.model_copy(update={"warnings": [*source.warnings, ignored]})
         return source
+
+    def description_of(
+        self, source: str | Path | Audio | Scene, scene: Scene | None = None, transcribe: bool = True
+    ) -> Description:
+        """`scene` is this audio's, where it is known."""
+        if not isinstance(audio := self.read(source), Audio):
+            raise InputError(f"{source}: {NO_AUDIO}" if isinstance(source, str | Path) else NO_AUDIO)
+        return earwitness.describe(audio, labels=self.labels, model=self.model, transcribe=transcribe, scene=scene)
 
     def fingerprint(self, path: Path) -> str:
         """Changes whenever the file, these options, the weights or the program do."""
@@ -77,15 +76,20 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in found if not path.is_dir())
 
 
+def recordings_in(inputs: Sequence[Path]) -> list[Path]:
+    """Named files as they are, and the audio and video below each folder; each once."""
+    found: dict[Path, Path] = {}
+    for given in inputs:
+        paths = [given]
+        if given.is_dir():
+            paths = [path for path in files_in(given) if path.suffix.lower() in AUDIO_SUFFIXES | VIDEO_SUFFIXES]
+            if not paths:
+                raise InputError(f"{given}: there is no audio or video in this folder; check the path")
+        for path in paths:
+            found.setdefault(path.resolve(), path)
+    return list(found.values())
+
+
 def digest(*values: object) -> str:
     """A short name for these values that is the same in every run."""
     return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
-
-
-def file_state(path: Path) -> tuple[object, ...]:
-    """Changes when the file is written to, and costs no reading."""
-    try:
-        status = path.stat()
-    except OSError:
-        return (str(path),)  # Reading it will say what is wrong.
-    return str(path.resolve()), status.st_size, status.st_mtime_ns

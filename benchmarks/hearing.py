@@ -65,7 +65,7 @@ def turn_takers_called_moving(simulator: Simulator) -> Iterator[bool]:
         for turn, (direction, distance_m) in enumerate(zip(directions, rng.permutation([1, 4]), strict=True)):
             speech = simulator.bank.excerpt(rng.choice(list(TALKER.labels)), half - 3200, rng)
             sound = np.pad(speech, (turn * half + 1600, (1 - turn) * half + 1600))
-            stem, _ = simulator.render_source(stage, sound, np.tile(direction * distance_m, (50, 1)), "stand")
+            stem, *_ = simulator.render_source(stage, sound, np.tile(direction * distance_m, (50, 1)), "stand")
             mix = mix + stem / dsp.rms(stem)
         yield claims_movement(listen(Audio(mix / np.abs(mix).max(), "foa" if len(mix) == 4 else "stereo")))
 

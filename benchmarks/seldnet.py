@@ -8,39 +8,22 @@ import numpy as np
 import torch
 from torch import nn
 
+from sci_phi.language.seldnet import BANDS, FFT_SIZE, HOP, RATE, WIDTH, WINDOW, SpatialEncoder
 from soundscene.dcase import DCASE_CLASSES
 from soundscene.geometry import to_polar
 
-RATE = 24_000
-FFT_SIZE, WINDOW, HOP, BANDS = 1024, 960, 480, 64
-WIDTH, TRACKS = 128, 3
+TRACKS = 3
 SAME_DEG = 15
 
 
-class Network(nn.Module):
-    """Named as in the published checkpoint."""
-
+class Network(SpatialEncoder):
     def __init__(self) -> None:
         super().__init__()
-        self.conv_block_list = nn.ModuleList()
-        for inputs, pool in ((7, (5, 4)), (64, (1, 4)), (64, (1, 2))):
-            block = nn.Sequential()
-            block.conv, block.bn, block.relu = nn.Conv2d(inputs, 64, 3, padding=1), nn.BatchNorm2d(64), nn.ReLU()
-            self.conv_block_list.extend([block, nn.MaxPool2d(pool), nn.Dropout2d(0.05)])
-        self.gru = nn.GRU(WIDTH, WIDTH, 2, batch_first=True, bidirectional=True)
-        self.mhsa_block_list = nn.ModuleList(nn.MultiheadAttention(WIDTH, 8, batch_first=True) for _ in range(2))
-        self.layer_norm_list = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(2))
         self.fnn_list = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, TRACKS * 4 * len(DCASE_CLASSES)))
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
         """(clip, map, step, band) to (clip, frame, class, track, x y z distance)."""
-        for layer in self.conv_block_list:
-            maps = layer(maps)
-        forwards, backwards = self.gru(maps.transpose(1, 2).flatten(2))[0].tanh().chunk(2, -1)
-        tokens = forwards * backwards
-        for attention, norm in zip(self.mhsa_block_list, self.layer_norm_list, strict=True):
-            tokens = norm(tokens + attention(tokens, tokens, tokens, need_weights=False)[0])
-        return self.fnn_list(tokens).unflatten(-1, (TRACKS, 4, -1)).movedim(-1, 2)
+        return self.fnn_list(super().forward(maps)).unflatten(-1, (TRACKS, 4, -1)).movedim(-1, 2)
 
 
 class SELDnet:

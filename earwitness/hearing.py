@@ -6,7 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from earwitness.bars import bar
+from sci_phi import ACOUSTICS_FILE_NAME
 from soundscene.audio import Audio, read_audio
 from soundscene.errors import InputError
 from soundscene.records import Scene
@@ -15,18 +18,21 @@ if TYPE_CHECKING:
     from dsast.listener import Listener
     from dsast.paper.listener import PaperListener
 
+Source = str | Path | Audio | np.ndarray
+
 LONG_S = 30
 """A shorter recording is done before a bar could be read."""
 
 
 def listen(
-    source: str | Path | Audio,
+    source: Source,
+    rate: int | None = None,
     *,
     labels: Sequence[str] = (),
     model: str | Path | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Scene:
-    """Track every sound in a file, or in `Audio.from_array(samples, rate)`.
+    """Track every sound in a file, an `Audio`, or an array (channels, samples) with its `rate`.
 
     `labels` are texts to listen for beside the built-in ones. `model` is a folder that `train` wrote.
     `progress` is called with the share done, from 0 to 1. Without it, a long recording shows a bar on a terminal.
@@ -34,16 +40,27 @@ def listen(
     asked = [label.strip() for label in ([labels] if isinstance(labels, str) else labels)]
     if not all(asked):
         raise InputError('A label is empty; describe the sound, such as "a dog barking".')
-    audio = source if isinstance(source, Audio) else read_audio(source)
+    audio = audio_of(source, rate)
     with nullcontext(progress) if progress else bar("Listening", wanted=audio.duration_s > LONG_S) as report:
         report(0.0)
-        scene = _listener(Path(model).resolve() if model else None).listen(audio, asked, report)
+        scene = listener_in(Path(model).resolve() if model else None).listen(audio, asked, report)
         report(1.0)
     return scene
 
 
+def audio_of(source: Source, rate: int | None) -> Audio:
+    if isinstance(source, str | Path | Audio):
+        if rate is not None:
+            raise InputError("A rate goes only with an array; a file or an Audio has its own.")
+        return source if isinstance(source, Audio) else read_audio(source)
+    if rate is None:
+        raise InputError("Give a path, or an array (channels, samples) and its rate, as in listen(samples, 48000).")
+    return Audio.from_array(source, rate)
+
+
 @lru_cache(maxsize=2)
-def _listener(folder: Path | None) -> "Listener | PaperListener":
+def listener_in(folder: Path | None) -> "Listener | PaperListener":
     from dsast.listener import load_listener  # Importing torch takes a second, and saved scenes do not need it.
 
-    return load_listener(folder)
+    stored = {file.name for file in folder.glob("*.safetensors")} if folder else set()
+    return load_listener(None if stored == {ACOUSTICS_FILE_NAME} else folder)

@@ -24,18 +24,18 @@ def mel_band_power(samples: torch.Tensor, size: int, steps_per_frame: int, bands
     return power(spectrum(samples, size, FRAME_SAMPLES // steps_per_frame)).sum(-3) @ mel_bank(size, bands)
 
 
-def mel_edges_hz(bands: int) -> np.ndarray:
+def mel_edges_hz(bands: int, rate: int = SAMPLE_RATE) -> np.ndarray:
     """Slaney's scale, linear to 1 kHz and logarithmic above; band n spans edges n to n + 2."""
     log_step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / log_step, bands + 2)
+    mels = np.linspace(0, 15 + np.log(rate / 2000) / log_step, bands + 2)
     return np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(log_step * (mels - 15)))
 
 
 @cache
-def mel_bank(size: int, bands: int) -> torch.Tensor:
+def mel_bank(size: int, bands: int, rate: int = SAMPLE_RATE) -> torch.Tensor:
     """(bin, band) triangles of equal area, as Whisper's. Importing librosa for them would cost a second."""
-    edges_hz = mel_edges_hz(bands)
-    bins_hz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
+    edges_hz = mel_edges_hz(bands, rate)
+    bins_hz = np.fft.rfftfreq(size, 1 / rate)
     spans = [edges_hz[band : band + 3] for band in range(bands)]
     triangles = [np.interp(bins_hz, span, [0, 2 / (span[2] - span[0]), 0]) for span in spans]
     return torch.tensor(np.array(triangles).T, dtype=torch.float32)

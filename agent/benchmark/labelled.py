@@ -4,8 +4,9 @@ import logging
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from agent.sources import SCENE_READERS, files_in
+from agent.sources import files_in
 from soundscene.errors import InputError
+from soundscene.inputs import SCENE_READERS
 from soundscene.records import Scene
 
 log = logging.getLogger(__name__)

@@ -11,6 +11,7 @@ from agent.asking import answer_about
 from agent.cache import SceneCache
 from agent.commands import options
 from agent.commands.follow_ups import typed_questions
+from agent.commands.report import check_page, write_report
 from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama
 from agent.reasoners import Reasoner, check_question
 from agent.recording import Recording
@@ -29,6 +30,10 @@ def ask(
     show_reasoning: Annotated[
         bool, Option("--show-reasoning", help="Show the language model's thinking and steps on stderr.")
     ] = False,
+    page: Annotated[
+        Path | None,
+        Option("--report", metavar="PAGE.html", help="Also write a page with the audio and the evidence highlighted."),
+    ] = None,
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
@@ -43,8 +48,10 @@ def ask(
     logging.getLogger("agent.llm").setLevel(logging.DEBUG if show_reasoning else logging.NOTSET)
     if question is not None:
         check_question(question, choices or ())
-    elif choices:
-        raise InputError("--choice needs a question; put one after the file.")
+    elif choices or page:
+        raise InputError(f"{'--choice' if choices else '--report'} needs a question; put one after the file.")
+    if page:
+        check_page(page, file)
     ollama = Ollama(llm, host, timeout_s, context_tokens)
     recording = Recording(file, Hearing(labels or (), model, layout), None if no_cache else SceneCache())
     chosen = Reasoner(reasoner, ollama)
@@ -57,6 +64,8 @@ def ask(
             if warning not in noted or warning not in recording.scene.warnings:
                 log.warning("Note: %s", warning)
         noted.update(answer.warnings)
+        if page:
+            write_report(recording, file, page, (text, answer))
 
     if question is not None:
         reply(question)

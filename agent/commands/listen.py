@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +9,10 @@ from typer import Argument, Exit, Option
 
 from agent.commands import options
 from agent.commands.track_table import print_scene
-from agent.exports import Format, ResultFolder, format_scene
+from agent.exports import SUFFIXES, Format, ResultFolder, format_scene
 from agent.jobs import scenes_of
-from agent.sources import AUDIO_SUFFIXES, VIDEO_SUFFIXES, Hearing, files_in
+from agent.pictures import check_picture
+from agent.sources import Hearing, recordings_in
 from agent.terminal import progress
 from soundscene.errors import InputError
 from soundscene.motion import warnings_for
@@ -28,6 +28,7 @@ def listen(
     output_format: Annotated[
         Format | None, Option("--format", help="The format to save in (default: json), or without --out to print in.")
     ] = None,
+    plot: Annotated[Path | None, Option(metavar="PICTURE.png", help="Draw the tracks of one recording.")] = None,
     jobs: Annotated[int, Option(min=1, help="How many recordings to listen to at once.")] = 1,
     labels: options.Labels = None,
     model: options.Model = None,
@@ -35,18 +36,22 @@ def listen(
 ) -> None:
     """List each sound in a recording: what it is, when it sounds, where it is and how it moves."""
     hearing = Hearing(labels or (), model, layout)
-    paths = _recordings(inputs)
+    paths = recordings_in(inputs)
     printed_format = "json" if as_json else None if out else output_format
     if not out and output_format not in (None, "json") and (as_json or len(paths) > 1):
         raise InputError(
             f"--format {output_format} can print only one recording, and not with --json; add --out FOLDER"
         )
-    results = ResultFolder(out, output_format or "json") if out else None
+    if plot:
+        check_picture(plot, "--plot")
+        if len(paths) > 1:
+            raise InputError(f"--plot draws one recording, and {len(paths)} were given; name one")
+    results = ResultFolder(out, SUFFIXES[output_format or "json"]) if out else None
 
     fingerprints = {path: hearing.fingerprint(path) if results else "" for path in paths}
     waiting = []
     for path in paths:
-        if results and not printed_format and (saved := results.finished(path, fingerprints[path])):
+        if results and not (printed_format or plot) and (saved := results.finished(path, fingerprints[path])):
             log.info("%s: already done, in %s", path, saved)
         else:
             waiting.append(path)
@@ -59,7 +64,13 @@ def listen(
         elif not results:
             print_scene(scene, path)
         if results:
-            log.info("%s: saved as %s", path, results.save(path, fingerprints[path], scene))
+            saved = results.save(path, fingerprints[path], format_scene(scene, output_format or "json"))
+            log.info("%s: saved as %s", path, saved)
+        if plot:
+            from agent.plot import draw_scene  # Matplotlib is slow to import.
+
+            draw_scene(scene, path.name, plot)
+            log.info("%s: drawn in %s", path, plot)
         for warning in warnings_for(scene):
             log.warning("%s: %s", path, warning)
 
@@ -76,20 +87,6 @@ def listen(
         if len(paths) > 1:
             log.error("%d of %d inputs failed.", failures, len(paths))
         raise Exit(1)
-
-
-def _recordings(inputs: Sequence[Path]) -> list[Path]:
-    """Named files as they are, and the audio and video below each folder; each once."""
-    found: dict[Path, Path] = {}
-    for given in inputs:
-        paths = [given]
-        if given.is_dir():
-            paths = [path for path in files_in(given) if path.suffix.lower() in AUDIO_SUFFIXES | VIDEO_SUFFIXES]
-            if not paths:
-                raise InputError(f"{given}: there is no audio or video in this folder; check the path")
-        for path in paths:
-            found.setdefault(path.resolve(), path)
-    return list(found.values())
 
 
 def _named_json(scene: Scene, path: Path) -> str:

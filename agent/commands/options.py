@@ -44,3 +44,4 @@ Heads = Annotated[
     Path | None, Option("--heads", help="A folder of measured heads (SOFA). Without it, heads are spheres.")
 ]
 Seed = Annotated[int, Option("--seed", min=0, help="Fixes every random choice.")]
+NoWords = Annotated[bool, Option("--no-words", help="Leave transcripts out, and with them Whisper.")]

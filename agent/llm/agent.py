@@ -1,4 +1,4 @@
-"""The LangChain agent: the model reads the facts and may run typed queries; the measurements have the last word."""
+"""The LangChain agent: the model may call tools and typed queries, but the measurements have the last word."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,15 +7,21 @@ from agent import builtin
 from agent.llm.chat import Chat
 from agent.llm.checking import CheckedAnswer, checked, covers, from_query, is_left_to_the_model
 from agent.llm.dialogue import Dialogue
-from agent.llm.replies import Conclusion, parse_conclusion, parse_step, reply_schema
+from agent.llm.replies import Conclusion, ToolCall, parse_conclusion, parse_step, reply_schema
+from earwitness.tools.definitions import Analysis
+from soundscene.descriptions import Describer, undescribed
 from soundscene.records import Scene
 
 MAX_QUERIES = 3
 
 
-def answer(chat: Chat, scene: Scene, question: str, choices: Sequence[str] = ()) -> CheckedAnswer:
-    parsed = builtin.attempt(scene, question, choices)
-    dialogue = Dialogue(chat, scene, question, choices, {item.track_id for item in parsed.answer.evidence})
+def answer(
+    chat: Chat, scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed
+) -> CheckedAnswer:
+    parsed = builtin.attempt(scene, question, choices, describe)
+    dialogue = Dialogue(
+        chat, Analysis(scene, describe), question, choices, {item.track_id for item in parsed.answer.evidence}
+    )
     needs_query = is_left_to_the_model(scene, question, parsed)
     claim = _conclude(dialogue, needs_query)
     supported = parsed.answer
@@ -35,6 +41,9 @@ def _conclude(dialogue: Dialogue, needs_query: bool) -> str:
         step = dialogue.ask("" if may_query else "Answer now, with no further query.", schema, parse)
         if isinstance(step, Conclusion):
             return step.answer
-        dialogue.run(step)
+        if isinstance(step, ToolCall):
+            dialogue.call(step)
+        else:
+            dialogue.run(step)
         *earlier, result = dialogue.results
         may_query = result not in earlier and len(earlier) + 1 < MAX_QUERIES  # A repeat is a model going in circles.

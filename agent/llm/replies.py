@@ -1,15 +1,17 @@
-"""What a language model may reply: an answer, or a typed query. As a schema for the server, and as a parser."""
+"""What a language model may reply: an answer, a typed query or a tool call. As a schema, and as a parser."""
 
 import json
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError, validate_call
 
 from agent.builtin import words
 from agent.builtin.shapes import asks_yes_or_no
+from earwitness.tools.definitions import TOOLS, Analysis, Result
 from soundscene.answers import CANNOT_TELL, NO, YES
+from soundscene.errors import InputError
 from soundscene.files import first_problem
 from soundscene.queries import Query
 from soundscene.records import Record
@@ -20,6 +22,20 @@ _QUERIES: TypeAdapter[Query] = TypeAdapter(Query)
 class Conclusion(Record):
     explanation: str
     answer: str
+
+
+class ToolCall(Record):
+    tool: str
+    arguments: dict[str, Any] = Field({})
+
+    def run(self, analysis: Analysis) -> Result:
+        tool = next((tool for tool in TOOLS if tool.__name__ == self.tool), None)
+        if tool is None:
+            raise InputError("There is no such tool.")
+        try:
+            return validate_call(tool)(analysis, **self.arguments)
+        except ValidationError as error:
+            raise InputError(first_problem(error)) from error
 
 
 def query_schemas() -> dict[str, Any]:
@@ -46,15 +62,17 @@ def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_
     schemas = query_schemas()
     kinds = [{"$ref": f"#/$defs/{name}"} for name, schema in schemas.items() if "kind" in schema["properties"]]
     query = object_schema(query={"anyOf": kinds})
-    return {**({"anyOf": [query, conclusion]} if may_answer else query), "$defs": schemas}
+    call = object_schema(tool={"enum": [tool.__name__ for tool in TOOLS]}, arguments={"type": "object"})
+    return {**({"anyOf": [query, conclusion, call]} if may_answer else query), "$defs": schemas}
 
 
-def parse_step(text: str, choices: Sequence[str]) -> Query | Conclusion:
+def parse_step(text: str, choices: Sequence[str]) -> Query | ToolCall | Conclusion:
     """Raises ValueError with a reason that the model can act on."""
-    if not (query := json_object(text).get("query")):
+    fields = json_object(text)
+    if not (fields.get("query") or fields.get("tool")):
         return parse_conclusion(text, choices)
     try:
-        return _QUERIES.validate_python(query)
+        return _QUERIES.validate_python(fields["query"]) if fields.get("query") else ToolCall.model_validate(fields)
     except ValidationError as error:
         raise ValueError(f"its query is not valid: {first_problem(error)}") from error
 

@@ -10,6 +10,7 @@ from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger
 from lightning.pytorch.utilities import rank_zero_only
 
+from grounding.precision import has_fast_bfloat16
 from grounding.training.muon import Muon
 from soundscene.errors import InputError
 
@@ -47,10 +48,6 @@ class Learner(lightning.LightningModule):
         return Muon(
             [parameter for parameter in self.parameters() if parameter.requires_grad], self.peak_rate, self.weight_decay
         )
-
-
-def has_fast_bfloat16(device: str) -> bool:
-    return torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
 def process_rank() -> int:

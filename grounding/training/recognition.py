@@ -16,11 +16,12 @@ from grounding.clap import Clap
 from grounding.encoder import mel_power
 from grounding.htsat import summary
 from grounding.model import Config
+from grounding.precision import has_fast_bfloat16
 from grounding.recogniser import FILE_NAME, Recogniser
 from grounding.training.bridge import fit_bridge, text_pairs
 from grounding.training.corpus import Corpus
 from grounding.training.data import Masker, mixed_masks
-from grounding.training.fit import Learner, fit, has_fast_bfloat16
+from grounding.training.fit import Learner, fit
 from grounding.training.plan import Plan
 from grounding.training.teacher import Teacher
 from grounding.training.wordings import Wordings

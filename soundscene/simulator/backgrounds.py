@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from soundscene.descriptions import STEADY_NOISE
 from soundscene.simulator import dsp
 from soundscene.simulator.rooms import diffuse
 from soundscene.simulator.sounds import SoundBank
@@ -9,11 +10,12 @@ from soundscene.simulator.sounds import SoundBank
 
 def render_background(
     bank: SoundBank, mixer: np.ndarray, samples: int, outdoors: bool, rng: np.random.Generator
-) -> np.ndarray:
-    """(channel, sample) of unit power."""
-    channels = len(mixer)
+) -> tuple[np.ndarray, str]:
+    """(channel, sample) of unit power, and its label."""
+    channels, label = len(mixer), STEADY_NOISE
     if bank.backgrounds and rng.random() < 0.45:
-        clip = bank.backgrounds[rng.integers(len(bank.backgrounds))]
+        number = rng.integers(len(bank.backgrounds))
+        clip, label = bank.backgrounds[number], bank.background_labels[number]
         excerpt = clip.take(rng.integers(len(clip)) + np.arange(samples), mode="wrap").astype(np.float32)
         # Every channel has the same envelope under its own phases, or a clap of thunder would have a direction.
         field = dsp.white_spectra(rng, channels, samples) * np.abs(dsp.analyse(excerpt))
@@ -27,7 +29,7 @@ def render_background(
         gusts = dsp.from_db(np.interp(np.arange(samples), np.linspace(0, samples, 9), rng.normal(0, 6, 9)))
         wind = dsp.synthesise(_coloured(rng, channels, samples, 11), samples) * gusts
         background += wind / dsp.rms(wind) * dsp.rms(background) * rng.uniform(0.5, 2)
-    return background / dsp.rms(background)
+    return background / dsp.rms(background), label
 
 
 def _coloured(rng: np.random.Generator, channels: int, samples: int, fall_db_per_octave: float) -> np.ndarray:

@@ -14,14 +14,19 @@ from soundscene.simulator.scenes import Simulation
 DCASE_RATE = 24_000
 
 
+def clip_name(number: int, for_testing: bool) -> str:
+    """Below each of the set's folders, without an ending."""
+    part, fold = ("dev-test-synth", "fold4") if for_testing else ("dev-train-synth", "fold1")
+    return f"{part}/{fold}_room{number}_mix001_deg000_start0000"
+
+
 def write_clip(simulation: Simulation, folder: Path, number: int, for_testing: bool) -> None:
     """The audio, its DCASE labels, and the whole truth as a scene, which also holds elevation and exact labels."""
-    part, fold = ("dev-test-synth", "fold4") if for_testing else ("dev-train-synth", "fold1")
-    stem = f"{fold}_room{number}_mix001_deg000_start0000"
-    audio_path = folder / f"{simulation.audio.layout}_dev" / part / f"{stem}.wav"
+    name = clip_name(number, for_testing)
+    audio_path = folder / f"{simulation.audio.layout}_dev" / f"{name}.wav"
     audio_path.parent.mkdir(parents=True, exist_ok=True)
     samples = soxr.resample(simulation.audio.samples.T, SAMPLE_RATE, DCASE_RATE)
     soundfile.write(audio_path, samples / max(np.abs(samples).max() / 0.999, 1), DCASE_RATE, "PCM_16")
     truth = simulation.truth()
-    write_labels(truth, folder / "metadata_dev" / part / f"{stem}.csv")
-    write_scene(truth, folder / "scenes_dev" / part / f"{stem}.json")
+    write_labels(truth, folder / "metadata_dev" / f"{name}.csv")
+    write_scene(truth, folder / "scenes_dev" / f"{name}.json")

@@ -20,6 +20,7 @@ class Stage:
     tails: np.ndarray
     background: np.ndarray
     """(channel, sample) of unit power."""
+    background_label: str
 
 
 def per_sample(per_frame: np.ndarray, samples: int) -> np.ndarray:
@@ -53,8 +54,8 @@ def render_direct(stage: Stage, sound: np.ndarray, path_m: np.ndarray, colour: n
 
 def render_reverberation(
     stage: Stage, sound: np.ndarray, path_m: np.ndarray, colour: np.ndarray, stops: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The reflected sound, faded between the responses at a few stops along the path, and their energy by frame."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The reflected sound, faded between stops along the path; its energy by frame; and the middle stop's response."""
     block = rooms.RESPONSE_SAMPLES
     frames = len(path_m)
     position = np.linspace(0, stops - 1, frames)
@@ -74,4 +75,13 @@ def render_reverberation(
     energy = (
         np.square(responses).sum((1, 2)) / np.square(np.abs(stage.microphone.responses(np.eye(3)))).mean((0, 2)).sum()
     )
-    return echoes[..., :block].reshape(len(echoes), -1)[:, : len(sound)], np.interp(position, range(stops), energy)
+    reflected = echoes[..., :block].reshape(len(echoes), -1)[:, : len(sound)]
+    return reflected, np.interp(position, range(stops), energy), fft.irfft(filters[stops // 2])[:, :block]
+
+
+def whole_response(stage: Stage, reflections: np.ndarray, place_m: np.ndarray, colour: np.ndarray) -> np.ndarray:
+    """The impulse response (channel, sample) at a place: its reflections with the direct sound."""
+    distance_m = np.linalg.norm(place_m)
+    direct = fft.irfft(stage.microphone.responses(place_m[None] / distance_m)[0] * colour / distance_m)
+    reflections[:, :TAPS] += direct
+    return reflections

@@ -43,6 +43,8 @@ class Recipe:
     same_label_share: float = 0.15
     """How often the second source is made of the first one's kind; four times as often when they take turns."""
     scenes_per_stage: int = 6
+    whole_utterances: bool = False
+    """Whether a talker says one clip from start to end, so that its transcript holds."""
     accept_path: Callable[[Move, np.ndarray], bool] | None = None
     """Given the positions at which a source sounds, whether to keep them or draw again."""
 
@@ -59,6 +61,9 @@ class Source:
     """The source alone at the microphone, before any device processing: (channel, sample)."""
     direct_ratio_db: np.ndarray
     """Direct over reflected sound in each frame, above 500 Hz."""
+    response: np.ndarray
+    """The impulse response halfway along the path: (channel, sample)."""
+    transcript: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Simulation:
     sources: list[Source]
     background: np.ndarray
     stage: Stage
+    gain: float = 1
+    """From the stems and the background to their level in the audio."""
 
     def positions(self, source: Source) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Azimuth, elevation and distance as this microphone's labels give them."""
@@ -99,7 +106,10 @@ class Simulator:
     def __init__(self, bank: SoundBank, heads: Sequence[Head], recipe: Recipe, seed: int | Sequence[int]) -> None:
         self.bank, self.heads, self.recipe = bank, heads, recipe
         self.rng = np.random.default_rng(seed)
-        self.samples = recipe.frames * FRAME_SAMPLES
+
+    @property
+    def samples(self) -> int:
+        return self.recipe.frames * FRAME_SAMPLES
 
     def __iter__(self) -> Iterator[Simulation]:
         while True:
@@ -112,8 +122,8 @@ class Simulator:
         room = rooms.draw_room(rng, rng.random() < self.recipe.outdoor_share, self.recipe.rt60_range_s)
         microphone = draw_microphone(self._pick(self.recipe.microphones), self.heads, rng)
         mixer = microphone.diffuse_mixer(rng)
-        background = render_background(self.bank, mixer, self.samples, room.outdoors, rng)
-        return Stage(room, microphone, rooms.render_tails(room, mixer, rng), background)
+        background, label = render_background(self.bank, mixer, self.samples, room.outdoors, rng)
+        return Stage(room, microphone, rooms.render_tails(room, mixer, rng), background, label)
 
     def draw_scene(self, stage: Stage) -> Simulation:
         rng = self.rng
@@ -134,8 +144,8 @@ class Simulator:
         if rng.random() < self.recipe.device_share:
             mix = devices.process(mix, rng)
         layout: Layout = "foa" if stage.microphone.kind == "foa" else "stereo"
-        peak = dsp.from_db(-rng.uniform(1, 20))
-        return Simulation(Audio(mix * (peak / np.abs(mix).max()), layout), sources, background, stage)
+        gain = dsp.from_db(-rng.uniform(1, 20)) / np.abs(mix).max()
+        return Simulation(Audio(mix * gain, layout), sources, background, stage, float(gain))
 
     def _pick(self, odds: Mapping[Choice, float]) -> Choice:
         weights = np.cumsum(list(odds.values()))
@@ -175,19 +185,21 @@ class Simulator:
         if stage.room.outdoors and "engine" in self.recipe.labels and rng.random() < 0.5:
             label, move = (VEHICLE, "drive by") if rng.random() < 0.85 else ("engine", "louder")
             span = np.ones_like(span)
-        sound = np.zeros(self.samples, np.float32)
-        sound.reshape(len(span), -1)[span] = self.bank.excerpt(label, span.sum() * FRAME_SAMPLES, rng).reshape(
-            span.sum(), -1
-        )
-        active = activity(sound) & span
+        spoken = self.bank.utterance(label, self.samples, rng) if self.recipe.whole_utterances else None
+        sound, transcript = spoken or (self._excerpt(label, span), None)
+        active = activity(sound) & (span | bool(spoken))
         path_m = self._path(stage, move, azimuth_deg, active)
         if move == "drive by":
             sound = render.with_doppler(sound, path_m)
-        stem, direct_ratio_db = self.render_source(stage, sound, path_m, move)
+        stem, direct_ratio_db, response = self.render_source(stage, sound, path_m, move)
         level = dsp.rms(stem) / max(float(active.mean()), 0.1) ** 0.5
-        return Source(
-            label, move, active, path_m, stem * (dsp.from_db(rng.triangular(-7.5, 0, 7.5)) / level), direct_ratio_db
-        )
+        stem *= dsp.from_db(rng.triangular(-7.5, 0, 7.5)) / level
+        return Source(label, move, active, path_m, stem, direct_ratio_db, response, transcript)
+
+    def _excerpt(self, label: str, span: np.ndarray) -> np.ndarray:
+        sound = np.zeros((len(span), FRAME_SAMPLES), np.float32)
+        sound[span] = self.bank.excerpt(label, span.sum() * FRAME_SAMPLES, self.rng).reshape(-1, FRAME_SAMPLES)
+        return sound.ravel()
 
     def _path(self, stage: Stage, move: Move, azimuth_deg: float, active: np.ndarray) -> np.ndarray:
         """A small room or a brief sound may leave no acceptable path; the last one drawn then stands."""
@@ -202,8 +214,8 @@ class Simulator:
 
     def render_source(
         self, stage: Stage, sound: np.ndarray, path_m: np.ndarray, move: Move
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The stem, and its direct-to-reverberant ratio in each frame."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The stem, its direct-to-reverberant ratio in each frame, and its impulse response halfway."""
         rng = self.rng
         colour = dsp.from_db(dsp.over_octaves(rng.normal(0, rng.uniform(0, 4), 8), FREQUENCIES_HZ))
         # Talkers and loudspeakers beam their treble ahead, so less of it excites the room.
@@ -216,9 +228,13 @@ class Simulator:
             rng.choice([1, 2], p=[0.8, 0.2]) if move in STANDING else rng.choice([1, 2, 3, 4], p=[0.08, 0.2, 0.5, 0.22])
         )
         direct = render.render_direct(stage, sound, path_m, colour)
-        reflected, room_gain = render.render_reverberation(stage, sound, path_m, scattered, stops, rng)
+        reflected, room_gain, reflections = render.render_reverberation(stage, sound, path_m, scattered, stops, rng)
         direct_ratio_db = directivity_db[3:].mean() - 10 * np.log10(room_gain * np.square(path_m).sum(1))
-        return direct + reflected, direct_ratio_db
+        return (
+            direct + reflected,
+            direct_ratio_db,
+            render.whole_response(stage, reflections, path_m[len(path_m) // 2], colour),
+        )
 
     def _effort(self, stage: Stage, path_m: np.ndarray, move: Move) -> np.ndarray:
         """The source's own gain in each frame. It varies so that loudness alone never gives the distance away."""

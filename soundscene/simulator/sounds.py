@@ -1,9 +1,8 @@
 """The bank of dry sounds, and excerpts from it with their frame activity."""
 
 import csv
-from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +28,18 @@ class SoundBank:
 
     events: dict[str, list[np.ndarray]]
     backgrounds: list[np.ndarray]
+    background_labels: list[str] = field(default_factory=list)
+    utterances: dict[str, list[tuple[np.ndarray, str]]] = field(default_factory=dict)
+    """Those of the events that have a transcript, with it."""
+
+    def utterance(self, label: str, samples: int, rng: np.random.Generator) -> tuple[np.ndarray, str] | None:
+        """One whole clip at a random time, and its words. None if no clip with a transcript is short enough."""
+        fitting = [(clip, words) for clip, words in self.utterances.get(label, ()) if len(clip) <= samples]
+        if not fitting:
+            return None
+        clip, words = fitting[rng.integers(len(fitting))]
+        start = rng.integers(samples - len(clip) + 1)
+        return np.pad(clip.astype(np.float32), (start, samples - len(clip) - start)), words
 
     def excerpt(self, label: str, samples: int, rng: np.random.Generator) -> np.ndarray:
         """A stretch of one source. A clip that is too short repeats, after pauses."""
@@ -66,8 +77,7 @@ def activity(sound: np.ndarray) -> np.ndarray:
 
 def read_bank(manifest: Path, split: str, also: Collection[tuple[str, str]] = ()) -> SoundBank:
     """Load one split of a CSV manifest with the columns path, kind, label and split, and `also` any (split, label)."""
-    events: dict[str, list[np.ndarray]] = defaultdict(list)
-    backgrounds: list[np.ndarray] = []
+    bank = SoundBank({}, [])
     with open_text(manifest) as text:
         table = csv.DictReader(text.splitlines())
         if missing := [name for name in COLUMNS if name not in (table.fieldnames or ())]:
@@ -79,10 +89,16 @@ def read_bank(manifest: Path, split: str, also: Collection[tuple[str, str]] = ()
                 )
             if row["split"] == split or (row["split"], row["label"]) in also:
                 clip = read_clip(manifest.parent / row["path"])
-                (backgrounds if row["kind"] == "background" else events[row["label"]]).append(clip)
-        if not events:
+                if row["kind"] == "background":
+                    bank.backgrounds.append(clip)
+                    bank.background_labels.append(row["label"])
+                    continue
+                bank.events.setdefault(row["label"], []).append(clip)
+                if row.get("transcript"):
+                    bank.utterances.setdefault(row["label"], []).append((clip, row["transcript"]))
+        if not bank.events:
             raise InputError(f"it lists no event in the split {split}; add some")
-    return SoundBank(dict(events), backgrounds)
+    return bank
 
 
 def read_clip(path: Path, wanted_rate: int = SAMPLE_RATE) -> np.ndarray:

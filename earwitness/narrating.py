@@ -1,0 +1,72 @@
+"""`describe`, with the models loaded on first use and then kept."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from earwitness.bars import bar
+from earwitness.hearing import LONG_S, Source, audio_of, listen, listener_in
+from sci_phi import LANGUAGE_FILE_NAME
+from soundscene.descriptions import Description
+from soundscene.errors import InputError, ModelError
+from soundscene.records import Scene
+
+if TYPE_CHECKING:
+    from sci_phi.language.narrator import LanguageNarrator
+    from sci_phi.measured import MeasuredNarrator
+
+LISTENING_SHARE = 0.3
+
+
+def describe(
+    source: Source,
+    rate: int | None = None,
+    *,
+    labels: Sequence[str] = (),
+    model: str | Path | None = None,
+    transcribe: bool = True,
+    scene: Scene | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Description:
+    """The room, the background and each source of a file, an `Audio`, or an array (channels, samples) with its `rate`.
+
+    `labels`, `model` and `progress` are as for `listen`. A `model` folder that holds the Sci-Phi language model makes
+    that the narrator. `scene` saves listening again where you have what `listen` made of this very audio.
+    """
+    audio, folder = audio_of(source, rate), Path(model).resolve() if model else None
+    if folder and (folder / LANGUAGE_FILE_NAME).exists():
+        if labels:
+            raise InputError("The Sci-Phi language model chooses its own labels; leave --labels or --model out.")
+        return _language_narrator(folder).describe(audio)
+    if scene and (scene.layout != audio.layout or abs(scene.duration_s - audio.duration_s) > 0.001):
+        raise InputError("The scene is of another recording; leave it out.")
+    with nullcontext(progress) if progress else bar("Describing", wanted=audio.duration_s > LONG_S) as report:
+        scene = scene or listen(audio, labels=labels, model=model, progress=lambda done: report(done * LISTENING_SHARE))
+        description = _measured_narrator(folder).describe(
+            audio, scene, transcribe, lambda done: report(LISTENING_SHARE + done * (1 - LISTENING_SHARE))
+        )
+        report(1.0)
+    return description
+
+
+@lru_cache(maxsize=2)
+def _measured_narrator(folder: Path | None) -> "MeasuredNarrator":
+    from dsast.listener import Listener
+    from sci_phi.measured import MeasuredNarrator
+
+    listener = listener_in(folder)
+    if not isinstance(listener, Listener):
+        raise ModelError("The paper's DSAST makes no masks, which `describe` needs; leave --model out.")
+    return MeasuredNarrator(listener, folder)
+
+
+@lru_cache(maxsize=1)
+def _language_narrator(folder: Path) -> "LanguageNarrator":
+    try:
+        from sci_phi.language.narrator import LanguageNarrator
+    except ModuleNotFoundError as error:
+        raise ModelError("The Sci-Phi language model needs peft: pip install '.[train]' in the project.") from error
+
+    return LanguageNarrator(folder)

@@ -1,0 +1,1 @@
+"""The Sci-Phi language model."""

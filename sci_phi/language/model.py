@@ -1,0 +1,166 @@
+"""The Sci-Phi language model: spatial and spectral tokens, then a question, into an LLM with a spatial LoRA."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from torch import nn
+from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
+
+from grounding.weights import read_weights, save_weights
+from sci_phi import LANGUAGE_FILE_NAME
+from sci_phi.language import seldnet
+from sci_phi.language.backbones import PHI_4, AudioFeatures, load_backbone
+from sci_phi.language.questions import DESCRIBE
+from sci_phi.language.strings import Order
+from soundscene.audio import SAMPLE_RATE
+from soundscene.errors import ModelError
+
+CLIP_S = 10
+MOST_NEW_TOKENS = 400
+IGNORED = -100
+
+Streams = Literal["both", "spatial", "spectral"]
+
+
+@dataclass(frozen=True)
+class Config:
+    preset: str
+    llm: str
+    audio_encoder: str
+    lora_rank: int
+    spatial_stack: int
+    spectral_stack: int
+    """How many of an encoder's steps make one token."""
+    streams: Streams = "both"
+    order: Order = "loudness"
+
+
+PRESETS = {
+    "paper": Config("paper", PHI_4, PHI_4, 320, 1, 1),
+    "compact": Config("compact", "HuggingFaceTB/SmolLM2-135M-Instruct", "openai/whisper-tiny", 16, 5, 25),
+}
+
+
+class Heard(NamedTuple):
+    """The encoders' inputs, of one clip or of a stack."""
+
+    maps: torch.Tensor
+    mel: torch.Tensor
+
+    @classmethod
+    def of(cls, samples: np.ndarray, features: AudioFeatures) -> "Heard":
+        """From AmbiX (channel, sample) of up to CLIP_S."""
+        samples = np.pad(samples, ((0, 0), (0, CLIP_S * SAMPLE_RATE - samples.shape[1])))
+        return cls(seldnet.foa_maps(samples), features(samples[0]))
+
+    @classmethod
+    def stack(cls, clips: Sequence["Heard"]) -> "Heard":
+        return cls(*map(torch.stack, zip(*clips, strict=True)))
+
+
+class SciPhi(nn.Module):
+    """Its state dict holds only what is trained. The rest is fetched by name."""
+
+    mean: torch.Tensor
+    spread: torch.Tensor
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.config = config
+        self.backbone = backbone = load_backbone(config.preset, config.llm, config.audio_encoder)
+        self.llm, self.encoder = backbone.llm.requires_grad_(False), backbone.encoder.requires_grad_(False)
+        lora = LoraConfig(r=config.lora_rank, lora_alpha=2 * config.lora_rank, target_modules=backbone.lora_targets)
+        inject_adapter_in_model(lora, self.llm, "spatial")
+        for weight in (weight for weight in self.llm.parameters() if weight.requires_grad):
+            weight.data = weight.data.float()
+        width = self.llm.config.hidden_size
+        self.spatial_encoder = seldnet.SpatialEncoder()
+        self.spatial_projector = _projector(config.spatial_stack * seldnet.WIDTH, width)
+        self.spectral_projector = backbone.projector or _projector(config.spectral_stack * backbone.width, width)
+        self.register_buffer("mean", torch.zeros(seldnet.MAPS, 1, seldnet.BANDS))
+        self.register_buffer("spread", torch.ones(seldnet.MAPS, 1, seldnet.BANDS))
+        self.register_state_dict_post_hook(_drop_frozen)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        tensors, settings = read_weights(folder / LANGUAGE_FILE_NAME)
+        del settings["format_version"]
+        try:
+            model = cls(Config(**settings))
+            model.load_state_dict({name: tensors[name] for name in model.state_dict()}, strict=False)
+        except (TypeError, KeyError, RuntimeError) as error:
+            raise ModelError(f"{folder / LANGUAGE_FILE_NAME} does not fit the language model that it names.") from error
+        return model.eval()
+
+    def save(self, folder: Path) -> None:
+        save_weights(self, asdict(self.config), folder / LANGUAGE_FILE_NAME)
+
+    def loss(self, heard: Heard, questions: Sequence[str], answers: Sequence[str]) -> torch.Tensor:
+        """Next-token loss over the answers alone."""
+        end = [self.backbone.tokenizer.eos_token_id]
+        pairs = [(self._prompt(text), self._ids(answer) + end) for text, answer in zip(questions, answers, strict=True)]
+        ids = self._padded([prompt + answer for prompt, answer in pairs], end[0])
+        targets = self._padded([[IGNORED] * len(prompt) + answer for prompt, answer in pairs], IGNORED)[:, 1:]
+        # Padding comes last, where causal attention hides it.
+        hidden = self.llm.model(inputs_embeds=self._inputs(heard, ids[:, :-1]), use_cache=False).last_hidden_state
+        scored = targets != IGNORED
+        return F.cross_entropy(self.llm.lm_head(hidden[:, -scored.shape[1] :][scored]).float(), targets[scored])
+
+    @torch.inference_mode()
+    def reply(self, heard: Heard, question: str = DESCRIBE) -> list[str]:
+        """One greedy reply for each clip of a stack."""
+        tokenizer = self.backbone.tokenizer
+        inputs = self._inputs(heard, self._padded([self._prompt(question)] * len(heard.maps), 0))
+        written = self.llm.generate(
+            inputs_embeds=inputs,
+            attention_mask=inputs.new_ones(inputs.shape[:2], dtype=torch.long),
+            max_new_tokens=MOST_NEW_TOKENS,
+            do_sample=False,
+            eos_token_id=tokenizer.eos_token_id,
+            pad_token_id=tokenizer.eos_token_id,
+        )
+        return tokenizer.batch_decode(written, skip_special_tokens=True)
+
+    def _inputs(self, heard: Heard, ids: torch.Tensor) -> torch.Tensor:
+        config, text = self.config, self.llm.get_input_embeddings()(ids)
+        tokens = []
+        if config.streams != "spectral":
+            encoded = self.spatial_encoder((heard.maps.to(ids.device) - self.mean) / self.spread)
+            tokens.append(self.spatial_projector(_stacked(encoded, config.spatial_stack)))
+        if config.streams != "spatial":
+            with torch.no_grad():
+                self.encoder.eval()
+                encoded = self.backbone.encode(heard.mel.to(ids.device))
+            tokens.append(self.spectral_projector(_stacked(encoded, config.spectral_stack)))
+        return torch.cat([*(stream.to(text.dtype) for stream in tokens), text], 1)
+
+    def _prompt(self, question: str) -> list[int]:
+        return self._ids(f"{question}\n")
+
+    def _ids(self, text: str) -> list[int]:
+        return self.backbone.tokenizer(text, add_special_tokens=False, split_special_tokens=True).input_ids
+
+    def _padded(self, rows: list[list[int]], padding: int) -> torch.Tensor:
+        return pad_sequence([torch.tensor(row) for row in rows], True, padding).to(self.mean.device)
+
+
+def _projector(inputs: int, width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.Linear(width, width))
+
+
+def _stacked(steps: torch.Tensor, count: int) -> torch.Tensor:
+    return steps.unflatten(1, (-1, count)).flatten(2)
+
+
+def _drop_frozen(model: nn.Module, state: dict[str, Any], prefix: str, metadata: object) -> None:
+    trained = {name for name, weight in model.named_parameters(remove_duplicate=False) if weight.requires_grad}
+    for key in list(state):
+        name = key.removeprefix(prefix)
+        if key.startswith(prefix) and name not in trained and name.startswith(("llm.", "encoder.", "spectral_")):
+            del state[key]

@@ -1,0 +1,1 @@
+"""Training the acoustics estimator and the Sci-Phi language model."""
