@@ -31,16 +31,17 @@ def ask(
     labels: Sequence[str] = (),
     model: str | Path | None = None,
     layout: LayoutOption = "auto",
+    device: str = "auto",
     cache: bool = True,
 ) -> Answer:
     """Answer a question about audio, a scene, or a file that holds either (scene JSON, DCASE CSV).
 
     `llm` is the language model: Ollama settings, or any LangChain chat model. `labels`, `model` (a folder of
-    weights) and `layout` say how audio is listened to. With `cache`, an audio file's scene is kept for next time.
+    weights), `layout` and `device` say how audio is listened to. With `cache`, a file's scene is kept for next time.
     """
     # Listening is slow, so everything that can be checked without it comes first.
     check_question(question, choices)
-    hearing = Hearing(labels, Path(model) if model else None, layout)
+    hearing = Hearing(labels, Path(model) if model else None, layout, device)
     recording = Recording(source, hearing, SceneCache() if cache else None)
     return answer_about(recording, Reasoner(reasoner, llm or Ollama()), question, choices)
 

@@ -6,13 +6,14 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from agent.cluster import ray_cluster
 from agent.sources import Hearing
 from soundscene.errors import ModelError
 from soundscene.records import Scene
@@ -22,8 +23,14 @@ _QUEUED_PER_JOB = 8
 
 
 @contextmanager
-def scenes_of(paths: Sequence[Path], hearing: Hearing, jobs: int) -> Iterator[Iterator[Callable[[], Scene]]]:
+def scenes_of(
+    paths: Sequence[Path], hearing: Hearing, jobs: int, ray_address: str | None = None
+) -> Iterator[Iterator[Callable[[], Scene]]]:
     """For each path in turn, a function that waits for its scene or raises its error."""
+    if ray_address:
+        with ray_cluster(ray_address, hearing) as (start, cores):
+            yield _in_order(start, paths, cores * _QUEUED_PER_JOB)
+        return
     jobs = min(jobs, len(paths))
     if jobs < 2:
         yield (partial(hearing.scene_of, path) for path in paths)
@@ -33,7 +40,7 @@ def scenes_of(paths: Sequence[Path], hearing: Hearing, jobs: int) -> Iterator[It
     threads = max((os.cpu_count() or 1) // jobs, 1)
     with lifeline, held_end, ProcessPoolExecutor(jobs, context, _start_worker, (lifeline, threads)) as pool:
         try:
-            yield _in_order(pool, paths, hearing, jobs * _QUEUED_PER_JOB)
+            yield _in_order(lambda path: pool.submit(hearing.scene_of, path).result, paths, jobs * _QUEUED_PER_JOB)
         except BaseException as error:
             held_end.close()  # Or the pool would first finish every recording in its queue.
             if isinstance(error, BrokenProcessPool):
@@ -42,15 +49,15 @@ def scenes_of(paths: Sequence[Path], hearing: Hearing, jobs: int) -> Iterator[It
 
 
 def _in_order(
-    pool: ProcessPoolExecutor, paths: Sequence[Path], hearing: Hearing, ahead: int
+    start: Callable[[Path], Callable[[], Scene]], paths: Sequence[Path], ahead: int
 ) -> Iterator[Callable[[], Scene]]:
-    queued: deque[Future[Scene]] = deque()
+    queued: deque[Callable[[], Scene]] = deque()
     for path in paths:
-        queued.append(pool.submit(hearing.scene_of, path))
+        queued.append(start(path))
         if len(queued) > ahead:
-            yield queued.popleft().result
+            yield queued.popleft()
     while queued:
-        yield queued.popleft().result
+        yield queued.popleft()
 
 
 def _start_worker(lifeline: Connection, threads: int) -> None:

@@ -24,6 +24,7 @@ class Hearing:
     labels: Sequence[str] = ()
     model: Path | None = None
     layout: LayoutOption = "auto"
+    device: str = "auto"
 
     def __post_init__(self) -> None:
         if isinstance(self.labels, str) or not all(label.strip() for label in self.labels):
@@ -42,7 +43,7 @@ class Hearing:
     def scene_of(self, source: str | Path | Audio | Scene) -> Scene:
         source = self.read(source)
         if isinstance(source, Audio):
-            return earwitness.listen(source, labels=self.labels, model=self.model)
+            return earwitness.listen(source, labels=self.labels, model=self.model, device=self.device)
         if self.labels or self.model or self.layout != "auto":
             ignored = "--labels, --model and --layout were ignored: they apply to audio, not to a saved scene."
             return source.model_copy(update={"warnings": [*source.warnings, ignored]})
@@ -54,7 +55,9 @@ class Hearing:
         """`scene` is this audio's, where it is known."""
         if not isinstance(audio := self.read(source), Audio):
             raise InputError(f"{source}: {NO_AUDIO}" if isinstance(source, str | Path) else NO_AUDIO)
-        return earwitness.describe(audio, labels=self.labels, model=self.model, transcribe=transcribe, scene=scene)
+        return earwitness.describe(
+            audio, labels=self.labels, model=self.model, device=self.device, transcribe=transcribe, scene=scene
+        )
 
     def fingerprint(self, path: Path) -> str:
         """Changes whenever the file, these options, the weights or the program do."""

@@ -1,8 +1,6 @@
 """FOA scenes of test-split sounds in measured rooms: Earwitness, SELDnet, and a training-free intensity estimate.
 
 python benchmarks/peer.py SOUNDS/index.csv ROOMS/index.csv PEER
-
-The rooms' CSV has the columns path, room, layout, azimuth_deg, elevation_deg and distance_m. Its `foa` rows are used.
 """
 
 import csv
@@ -12,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 import typer
+from measured_rooms import low_noise, played, read_rooms, turned
 from scipy import signal
 from scoring import rows_of, show
 from seldnet import RATE, SELDnet
@@ -29,15 +27,6 @@ from soundscene.simulator.sounds import SoundBank, activity, read_clip
 from soundscene.simulator.standard import SCARCE_LABELS, standard_recipe
 
 SECONDS = 5
-
-
-def read_rooms(index: Path) -> list[list[dict]]:
-    rooms = defaultdict(list)
-    for row in csv.DictReader(index.read_text(encoding="utf-8").splitlines()):
-        if row["layout"] == "foa":
-            response, rate = soundfile.read(index.parent / row["path"])
-            rooms[row["room"]].append(row | {"response": soxr.resample(response, rate, RATE).T})
-    return list(rooms.values())
 
 
 def read_sounds(manifest: Path) -> SoundBank:
@@ -55,14 +44,12 @@ def scenes(bank: SoundBank, rooms: list[list[dict]], rng: np.random.Generator) -
     labels, odds = zip(*standard_recipe(bank, ["foa"]).labels.items(), strict=True)
     while True:
         room, turn_deg = rooms[rng.integers(len(rooms))], rng.uniform(-180, 180)
-        noise = signal.lfilter([1], [1, -0.95], rng.standard_normal((4, SECONDS * RATE))) * [[3**0.5], [1], [1], [1]]
-        mix, rows = noise / dsp.rms(noise) * dsp.from_db(-rng.uniform(6, 30)), []
+        mix, rows = low_noise(4, SECONDS * RATE, rng) * dsp.from_db(-rng.uniform(6, 30)), []
         for place in rng.choice(room, min(rng.integers(1, 4), len(room)), replace=False):
             label = rng.choice(labels, p=np.divide(odds, sum(odds)))
             sound = bank.excerpt(label, SECONDS * RATE, rng)
             active = activity(soxr.resample(sound, RATE, SAMPLE_RATE))
-            stem = signal.fftconvolve(sound[None], place["response"], axes=1)[:, : len(sound)]
-            mix += stem / dsp.rms(stem) * max(active.mean(), 0.1) ** 0.5 * dsp.from_db(rng.uniform(-7.5, 7.5))
+            mix += played(sound, place, active, rng)
             truth = {
                 "class": dcase_class(label),
                 "azimuth": wrap_deg(float(place["azimuth_deg"]) + turn_deg),
@@ -70,9 +57,7 @@ def scenes(bank: SoundBank, rooms: list[list[dict]], rng: np.random.Generator) -
                 "distance": 100 * float(place["distance_m"]),
             }
             rows += [truth | {"frame": frame} for frame in np.flatnonzero(active)]
-        w, y, z, x = mix / np.abs(mix).max() * 0.3
-        turned = (x + 1j * y) * np.exp(1j * np.radians(turn_deg))
-        yield np.stack([w, turned.imag, z, turned.real]).astype(np.float32), rows
+        yield turned(mix / np.abs(mix).max() * 0.3, turn_deg), rows
 
 
 def intensity_errors_deg(samples: np.ndarray, truth: Rows) -> Iterator[float]:
@@ -87,7 +72,9 @@ def intensity_errors_deg(samples: np.ndarray, truth: Rows) -> Iterator[float]:
 
 
 def main(manifest: Path, rooms: Path, peer: Path, clips: int = 200, model: Path | None = None) -> None:
-    test = list(islice(scenes(read_sounds(manifest), read_rooms(rooms), np.random.default_rng(0)), clips))
+    test = list(
+        islice(scenes(read_sounds(manifest), read_rooms(rooms, ["foa"], RATE), np.random.default_rng(0)), clips)
+    )
     systems = {
         "SELDnet": SELDnet(peer).rows,
         "Earwitness": lambda samples: rows_of(

@@ -8,12 +8,14 @@ import torch
 from dsast.layers import Gate
 from dsast.readings import Reading
 from grounding import encoder
+from grounding.hardware import run
 from grounding.model import CLIP_FRAMES, Grounding
 from grounding.recogniser import Recogniser
 from soundscene.audio import Audio
 
 MASK_SHARPNESS = 12
 MOST_PIECES = 2
+SURE_ENOUGH = 0.7
 
 
 def grounding_mask(mask: torch.Tensor) -> torch.Tensor:
@@ -37,17 +39,21 @@ class Binder:
         clarity = reading.share.mean(1) ** 3 + 1e-12
         pieces = np.array_split(np.arange(len(clarity)), -(-len(clarity) // CLIP_FRAMES))
         pieces = sorted(pieces, key=lambda piece: -clarity[piece].sum())[:MOST_PIECES]
-        each = [self._hear(reading.only(piece), clarity[piece]) for piece in pieces]
-        grounded, gated = np.average(each, axis=0, weights=[clarity[piece].sum() for piece in pieces])
+        each = []
+        for piece in pieces:
+            each.append(self._hear(reading.only(piece), clarity[piece]))
+            if each[-1][0].max() > SURE_ENOUGH:
+                break
+        grounded, gated = np.average(each, axis=0, weights=[clarity[piece].sum() for piece in pieces[: len(each)]])
         return grounded, gated
 
     def _hear(self, piece: Reading, clarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mel = encoder.mel_power(torch.from_numpy(self.audio.excerpt(piece.frames).samples))
         masked = mel * grounding_mask(torch.from_numpy(piece.mask).float())
-        mixture, alone = self.grounding(torch.stack([mel, masked]), self.embeddings)
+        mixture, alone = run(self.grounding, torch.stack([mel, masked]), self.embeddings)
         grounded = alone.mean(0)
         if self.recogniser:
-            grounded = self.recogniser.identify(masked, self.embeddings, grounded)
+            grounded = run(self.recogniser.identify, masked, self.embeddings, grounded)
         tokens = torch.from_numpy(piece.tokens).float().transpose(0, 1)
-        gated = self.gate(tokens, mixture, self.embeddings).softmax(-1).mean(0)
+        gated = run(self.gate, tokens, mixture, self.embeddings, exact=True).softmax(-1).mean(0)
         return grounded.numpy(), np.average(gated.numpy(), axis=0, weights=clarity)

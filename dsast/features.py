@@ -23,7 +23,6 @@ LEVEL = 0
 STOKES = slice(6, 9)
 INTENSITY = slice(9, 12)
 """x, y, z."""
-ARRIVAL = slice(6, 12)
 LEFT_RIGHT_CUES = [6, 8, 10]
 LEVEL_RANGE_DB = 75
 

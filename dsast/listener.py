@@ -17,6 +17,7 @@ from dsast.naming import Namer
 from dsast.paper.listener import PaperListener
 from dsast.tracker import find_tracks
 from dsast.windows import Progress, Windows, silently
+from grounding.hardware import device_named, narrow
 from soundscene.audio import Audio
 from soundscene.errors import ModelError
 from soundscene.records import Scene, Track
@@ -28,20 +29,20 @@ SHIPPED = {
 }
 
 
-def load_listener(folder: Path | None) -> "Listener | PaperListener":
+def load_listener(folder: Path | None, device: str = "cpu") -> "Listener | PaperListener":
     """The models in a folder that `train` wrote. The paper's preset replaces all the shipped models."""
     stored = {file.name for file in folder.glob("*.safetensors")} if folder else set()
     if stored == {grounding.wstag.FILE_NAME}:
         raise ModelError(f"{folder} holds only WSTAG, which feeds the paper's gate; pass it to `train --grounding`.")
     if folder is None or dsast.paper.model.FILE_NAME not in stored:
-        return Listener(folder)
+        return Listener(folder, device)
     if FILE_NAME in stored:
         raise ModelError(f"{folder} holds both presets of DSAST; move {FILE_NAME} to a folder of its own.")
-    return PaperListener(folder)
+    return PaperListener(folder, device)
 
 
 class Listener:
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, device: str = "cpu") -> None:
         """`folder` holds any of the models, as `train` wrote them; the shipped ones stand in for the rest."""
         own = {name: folder / name for name in SHIPPED if folder and (folder / name).exists()}
         if folder and not own:
@@ -57,6 +58,10 @@ class Listener:
                 raise ModelError(
                     f"{folder}: the recogniser has other labels than grounding; train both on one manifest."
                 )
+        self.device = device_named(device)
+        self.dsast.to(self.device)
+        for model in filter(None, (self.grounding, self.recogniser)):
+            narrow(model.to(self.device).encoder)
 
     @torch.inference_mode()
     def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = silently) -> Scene:

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from dsast.features import ARRIVAL, BANDS, CUES, LEVEL, STEPS_PER_FRAME, Features
+from dsast.features import BANDS, CUES, INTENSITY, LEVEL, STEPS_PER_FRAME, STOKES, Features
 from dsast.layers import BandLinear, Block, Gate, MapRefiner, unit, zeroed
 from dsast.steering import AZIMUTH_BINS, MAPS, nearest_bin
 from grounding.stored import StoredModel
@@ -33,7 +33,10 @@ class Config:
 
 
 class Found(NamedTuple):
-    cues: torch.Tensor
+    arrival: torch.Tensor
+    """(axis, clip, step, band)"""
+    level: torch.Tensor
+    """(clip, step, band)"""
     cells: torch.Tensor
     """(clip, frame, wide band, cell width)"""
     tokens: torch.Tensor
@@ -107,7 +110,9 @@ class CompactDSAST(StoredModel):
         tokens = self.scene(self.scene_in(cells.flatten(2)) + self.steered_in(features.steered.flatten(2)))
         guess = self.directions(tokens)
         map_cells = self.refiner(features.steered, guess, tokens)
-        return Found(features.cues, cells, tokens, guess.float() + self.refined(map_cells)[..., 0] * 4, map_cells)
+        logits = guess.float() + self.refined(map_cells)[..., 0] * 4
+        arrival = (features.cues[..., STOKES] + features.cues[..., INTENSITY]).permute(3, 0, 1, 2).contiguous()
+        return Found(arrival, features.cues[..., LEVEL].contiguous(), cells, tokens, logits, map_cells)
 
     def follow(self, found: Found, clip: torch.Tensor, path_deg: torch.Tensor, seen: torch.Tensor) -> Followed:
         """Describe one source a slot: in clip `clip` (slot,), along `path_deg` (slot, frame), detected where `seen`."""
@@ -119,13 +124,12 @@ class CompactDSAST(StoredModel):
         aim = self.aim(tokens)
 
         # How far each cell's arrival vector is from the one expected of this path's direct sound.
-        arrival = found.cues[..., ARRIVAL]
-        arrival = (arrival[..., :3] + arrival[..., 3:]).permute(3, 0, 1, 2).float()[:, clip].unflatten(2, (frames, -1))
+        arrival = found.arrival.float()[:, clip].unflatten(2, (frames, -1))
         template = self.template(aim).float().view(slots, frames, 3, 1, BANDS)
         template = template * template.square().sum(2, keepdim=True).clamp_min(1e-4).rsqrt()
         match = (arrival * template.movedim(2, 0)).sum(0) / 1.5
         mismatch = ((1.02 - match).log() * 0.7 + 0.7).to(aim.dtype)
-        level = found.cues[..., LEVEL][clip].unflatten(1, (frames, -1)).to(aim.dtype)
+        level = found.level[clip].unflatten(1, (frames, -1)).to(aim.dtype)
 
         fine = torch.cat([mismatch, level], 2).unflatten(-1, (WIDE_BANDS, -1)).transpose(2, 3).flatten(3)
         cells = self.cell_pick(torch.cat([found.cells[clip], fine], -1))

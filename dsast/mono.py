@@ -7,6 +7,7 @@ from dsast.naming import Namer
 from dsast.readings import Blend
 from dsast.windows import Progress, audible, window_starts
 from grounding.encoder import mel_power
+from grounding.hardware import run
 from grounding.model import CLIP_FRAMES, Grounding
 from soundscene.audio import Audio
 from soundscene.geometry import FRAMES_PER_S
@@ -23,7 +24,7 @@ def label_probabilities(audio: Audio, grounding: Grounding, embeddings: torch.Te
     blend = Blend(np.arange(audio.frames))
     for start in window_starts(audio.frames, CLIP_FRAMES, progress):
         mel = mel_power(torch.from_numpy(audio.span(start, min(start + CLIP_FRAMES, audio.frames))))
-        blend.add(start, {"P": grounding(mel[None], embeddings)[0].numpy()})
+        blend.add(start, {"P": run(grounding, mel[None], embeddings)[0].numpy()})
     return blend.means["P"] * audible(audio)
 
 

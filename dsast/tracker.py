@@ -12,7 +12,7 @@ from dsast.naming import Name, Namer
 from dsast.readings import Reading
 from dsast.splitting import LEAST_FRAMES, STEP_REACH, split_into_sources
 from dsast.tracks import to_track
-from dsast.windows import Progress, Windows, stage
+from dsast.windows import WINDOW_FRAMES, Progress, Windows, stage
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
 from soundscene.records import UNKNOWN_LABEL, Track
 from soundscene.vocabulary import related
@@ -27,11 +27,14 @@ LEAP = 0.55
 SIBLING_DEG, SIBLING_STEP = 8, 0.2
 """Parts of one path rejoin only within this azimuth and ln(distance), lest two voices become one that moves."""
 MIXED_SHARE = 0.3
+NAMED_WELL_FRAMES = 20
+"""Where every part of a source is briefer, it is named again as a whole."""
 
 
 @dataclass(frozen=True)
 class Source:
     reading: Reading
+    scores: np.ndarray
     name: Name
     path: int = -1
     """The number of the path that it was split from, if any."""
@@ -43,7 +46,18 @@ def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progre
     """Tracks in order of their first sound."""
 
     def named(reading: Reading) -> Source:
-        return Source(reading, namer.name(namer.scores(*binder.evidence(reading))))
+        scores = namer.scores(*binder.evidence(reading))
+        return Source(reading, scores, namer.name(scores))
+
+    def joined(group: list[Source]) -> Source:
+        parts = [part.reading for part in group]
+        lengths = [len(part.frames) for part in parts]
+        # Parts that fit one window are put on one scale of distance by being heard together.
+        reading = _read_alone(windows, parts) if sum(lengths) <= WINDOW_FRAMES else Reading.of_all(parts)
+        if max(lengths) < NAMED_WELL_FRAMES:
+            return named(reading)
+        scores = np.average([part.scores for part in group], axis=0, weights=np.square(lengths))
+        return Source(reading, scores, namer.name(scores))
 
     paths = link(windows.direction_map(stage(progress, 0, 0.2)))
     readings = _without_echoes(_sounding(windows.read(paths, stage(progress, 0.2, 0.5))))
@@ -54,7 +68,7 @@ def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progre
             source = named(_read_alone(windows, [part]) if len(parts) > 1 else part)
             sources.append(replace(source, path=number, place=_place(part)))
     sources = [
-        named(_read_alone(windows, [source.reading for source in group])) if len(group) > 1 else group[0]
+        joined(group) if len(group) > 1 else group[0]
         for group in _taken(_returning_sources(sources), stage(progress, 0.8, 1))
     ]
     sources.sort(key=lambda source: (source.reading.frames[0], -source.reading.band_power.sum()))
@@ -88,11 +102,10 @@ def _sounding(readings: list[Reading]) -> list[Reading]:
 
 def _read_alone(windows: Windows, parts: list[Reading]) -> Reading:
     """Hear only the frames of these parts, as one path, so that no other turn colours its place or label."""
-    frames, first = np.unique(np.concatenate([part.frames for part in parts]), return_index=True)
-    azimuth_deg = np.concatenate([part.azimuth_deg for part in parts])[first]
-    alone = Windows(windows.audio.excerpt(frames), windows.dsast)
-    (reading,) = alone.read([path_near(alone.direction_map(), azimuth_deg)])
-    return replace(reading, frames=frames)
+    whole = Reading.of_all(parts)
+    alone = Windows(windows.audio.excerpt(whole.frames), windows.dsast)
+    (reading,) = alone.read([path_near(alone.direction_map(), whole.azimuth_deg)])
+    return replace(reading, frames=whole.frames)
 
 
 def _without_echoes(readings: list[Reading]) -> list[Reading]:

@@ -7,17 +7,19 @@ import torch
 
 from dsast import features
 from dsast.linking import Path
-from dsast.model import CompactDSAST, Found
+from dsast.model import CompactDSAST, Followed, Found
 from dsast.peaks import path_through
 from dsast.readings import Blend, Reading
+from dsast.shelf import Shelf
 from dsast.steering import mirrored_bins
+from grounding.hardware import run
 from grounding.mel import mel_edges_hz
 from soundscene.audio import Audio
 from soundscene.geometry import wrap_deg
 
 WINDOW_FRAMES = 150
 """As the longest training scenes. Each window judges the room afresh, and so has its own scale of distance."""
-KEPT_WINDOWS = 4
+OVERLAP = 0.2
 SILENT_SHARE = 1e-4
 MARGIN_FRAMES = 3
 """A source may start or end this long before or after its first and last peak."""
@@ -34,10 +36,10 @@ def stage(progress: Progress, first_share: float, last_share: float) -> Progress
     return lambda share: progress(first_share + share * (last_share - first_share))
 
 
-def window_starts(frames: int, length: int, progress: Progress) -> Iterator[int]:
-    """Of windows that overlap by half or more, the last of which ends with the recording."""
+def window_starts(frames: int, length: int, progress: Progress, overlap: float = 0.5) -> Iterator[int]:
+    """Of windows that overlap by this share or more, the last of which ends with the recording."""
     last = max(frames - length, 0)
-    starts = np.linspace(0, last, -(-last // (length // 2)) + 1).round().astype(int).tolist()
+    starts = np.linspace(0, last, -(-last // int(length * (1 - overlap))) + 1).round().astype(int).tolist()
     for number, start in enumerate(starts):
         progress(number / len(starts))
         yield start
@@ -54,12 +56,12 @@ class Windows:
     def __init__(self, audio: Audio, dsast: CompactDSAST) -> None:
         self.audio, self.dsast = audio, dsast
         self.length = min(WINDOW_FRAMES, audio.frames)
-        self._kept: dict[int, Found] = {}
+        self._shelf = Shelf()
 
     def direction_map(self, progress: Progress = silently) -> np.ndarray:
         """(frame, azimuth bin)"""
         blend = Blend(np.arange(self.audio.frames))
-        for start in window_starts(self.audio.frames, WINDOW_FRAMES, progress):
+        for start in self._starts(progress):
             plain, mirror = self._find(start).direction_logits.sigmoid()
             blend.add(start, {"map": ((plain + mirrored_bins(mirror, 1)) / 2).numpy()})
         return blend.means["map"] * audible(self.audio)
@@ -68,7 +70,7 @@ class Windows:
         detections = [(np.array(path.frames), np.array(path.azimuth_deg)) for path in paths]
         margin = np.arange(-MARGIN_FRAMES, MARGIN_FRAMES + 1)
         blends = [Blend(np.unique(frames[:, None] + margin)) for frames, _ in detections]
-        for start in window_starts(self.audio.frames, WINDOW_FRAMES, progress):
+        for start in self._starts(progress):
             clock = start + np.arange(self.length)
             present = []
             for (frames, azimuth_deg), blend in zip(detections, blends, strict=True):
@@ -77,21 +79,22 @@ class Windows:
                     path_deg = path_through(frames[inside], azimuth_deg[inside], clock)
                     present.append((blend, path_deg, np.isin(clock, frames[inside])))
             if present:
-                found, cell_power = self._find(start), self._cell_power(start)
-                for blend, path_deg, seen in present:
-                    blend.add(start, self._follow(found, cell_power, path_deg, seen))
+                own, paths_deg, seen = zip(*present, strict=True)
+                for blend, values in zip(own, self._follow(start, np.stack(paths_deg), np.stack(seen)), strict=True):
+                    blend.add(start, values)
         return [_reading(blends.pop(0)) for _ in paths]
+
+    def _starts(self, progress: Progress) -> Iterator[int]:
+        return window_starts(self.audio.frames, WINDOW_FRAMES, progress, OVERLAP)
 
     def _window(self, start: int) -> torch.Tensor:
         return torch.from_numpy(self.audio.span(start, start + self.length))
 
     def _find(self, start: int) -> Found:
-        if start in self._kept:
-            return self._kept[start]
-        plain = features.spatial_features(self._window(start))
-        found = self.dsast.find(features.Features.stack([plain, plain.mirrored()]))
-        if len(self._kept) < KEPT_WINDOWS:
-            self._kept[start] = found
+        if (found := self._shelf.get(start)) is None:
+            plain = features.spatial_features(self._window(start))
+            views = features.Features.stack([plain, plain.mirrored()])
+            self._shelf.put(start, found := run(self.dsast.find, views, exact=True))
         return found
 
     def _cell_power(self, start: int) -> torch.Tensor:
@@ -102,24 +105,26 @@ class Windows:
         frame_power = window.unflatten(1, (self.length, -1)).square().mean((0, 2))
         return cells * (frame_power / cells.sum((1, 2)).clamp_min(1e-30))[:, None, None]
 
-    def _follow(
-        self, found: Found, cell_power: torch.Tensor, path_deg: np.ndarray, seen: np.ndarray
-    ) -> dict[str, np.ndarray]:
-        paths_deg = torch.from_numpy(np.stack([path_deg, wrap_deg(-path_deg)])).float()
-        both = self.dsast.follow(found, torch.arange(2), paths_deg, torch.from_numpy(seen).expand(2, -1))
-        mask = both.mask_logits.sigmoid().mean(0)
-        bearings = torch.polar(torch.ones(()), both.azimuth_deg.deg2rad())
+    def _follow(self, start: int, paths_deg: np.ndarray, seen: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+        """For each of the paths (path, frame) in one window."""
+        count, views = len(paths_deg), 2
+        slots_deg = torch.from_numpy(np.concatenate([paths_deg, wrap_deg(-paths_deg)])).float()
+        clips, slots_seen = torch.arange(views).repeat_interleave(count), torch.from_numpy(seen).repeat(views, 1)
+        followed = run(self.dsast.follow, self._find(start), clips, slots_deg, slots_seen, exact=True)
+        each = Followed(*(values.unflatten(0, (views, count)) for values in followed))
+        mask = each.mask_logits.sigmoid().mean(0)
+        bearings = torch.polar(torch.ones(()), each.azimuth_deg.deg2rad())
         values = {
-            "activity": both.activity_logit.sigmoid().mean(0),
+            "activity": each.activity_logit.sigmoid().mean(0),
             "bearing": bearings[0] + bearings[1].conj(),
-            "identity": both.identity.transpose(0, 1).flatten(1) / 2**0.5,
-            "band_power": (cell_power * mask).sum(1),
+            "identity": each.identity.movedim(0, 2).flatten(2) / views**0.5,
+            "band_power": (self._cell_power(start) * mask).sum(2),
             "mask": mask.half(),
-            "tokens": both.tokens.transpose(0, 1).half(),
+            "tokens": each.tokens.movedim(0, 2).half(),
         }
         for name in ("elevation_deg", "log_distance", "azimuth_spread_deg", "log_distance_spread"):
-            values[name] = getattr(both, name).mean(0)
-        return {name: value.numpy() for name, value in values.items()}
+            values[name] = getattr(each, name).mean(0)
+        return ({name: value[path].numpy() for name, value in values.items()} for path in range(count))
 
 
 def _reading(blend: Blend) -> Reading:

@@ -30,11 +30,13 @@ def listen(
     *,
     labels: Sequence[str] = (),
     model: str | Path | None = None,
+    device: str = "auto",
     progress: Callable[[float], None] | None = None,
 ) -> Scene:
     """Track every sound in a file, an `Audio`, or an array (channels, samples) with its `rate`.
 
     `labels` are texts to listen for beside the built-in ones. `model` is a folder that `train` wrote.
+    `device` is where the models run: `auto` takes a CUDA GPU if there is one.
     `progress` is called with the share done, from 0 to 1. Without it, a long recording shows a bar on a terminal.
     """
     asked = [label.strip() for label in ([labels] if isinstance(labels, str) else labels)]
@@ -43,7 +45,7 @@ def listen(
     audio = audio_of(source, rate)
     with nullcontext(progress) if progress else bar("Listening", wanted=audio.duration_s > LONG_S) as report:
         report(0.0)
-        scene = listener_in(Path(model).resolve() if model else None).listen(audio, asked, report)
+        scene = listener_in(Path(model).resolve() if model else None, device).listen(audio, asked, report)
         report(1.0)
     return scene
 
@@ -59,8 +61,8 @@ def audio_of(source: Source, rate: int | None) -> Audio:
 
 
 @lru_cache(maxsize=2)
-def listener_in(folder: Path | None) -> "Listener | PaperListener":
+def listener_in(folder: Path | None, device: str) -> "Listener | PaperListener":
     from dsast.listener import load_listener  # Importing torch takes a second, and saved scenes do not need it.
 
     stored = {file.name for file in folder.glob("*.safetensors")} if folder else set()
-    return load_listener(None if stored == {ACOUSTICS_FILE_NAME} else folder)
+    return load_listener(None if stored == {ACOUSTICS_FILE_NAME} else folder, device)

@@ -26,25 +26,28 @@ def describe(
     *,
     labels: Sequence[str] = (),
     model: str | Path | None = None,
+    device: str = "auto",
     transcribe: bool = True,
     scene: Scene | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Description:
     """The room, the background and each source of a file, an `Audio`, or an array (channels, samples) with its `rate`.
 
-    `labels`, `model` and `progress` are as for `listen`. A `model` folder that holds the Sci-Phi language model makes
-    that the narrator. `scene` saves listening again where you have what `listen` made of this very audio.
+    `labels`, `model`, `device` and `progress` are as for `listen`. A `model` folder that holds the Sci-Phi language
+    model makes that the narrator. `scene`, if `listen` made it of this very audio, saves listening again.
     """
     audio, folder = audio_of(source, rate), Path(model).resolve() if model else None
     if folder and (folder / LANGUAGE_FILE_NAME).exists():
         if labels:
             raise InputError("The Sci-Phi language model chooses its own labels; leave --labels or --model out.")
-        return _language_narrator(folder).describe(audio)
+        return _language_narrator(folder, device).describe(audio)
     if scene and (scene.layout != audio.layout or abs(scene.duration_s - audio.duration_s) > 0.001):
         raise InputError("The scene is of another recording; leave it out.")
     with nullcontext(progress) if progress else bar("Describing", wanted=audio.duration_s > LONG_S) as report:
-        scene = scene or listen(audio, labels=labels, model=model, progress=lambda done: report(done * LISTENING_SHARE))
-        description = _measured_narrator(folder).describe(
+        scene = scene or listen(
+            audio, labels=labels, model=model, device=device, progress=lambda done: report(done * LISTENING_SHARE)
+        )
+        description = _measured_narrator(folder, device).describe(
             audio, scene, transcribe, lambda done: report(LISTENING_SHARE + done * (1 - LISTENING_SHARE))
         )
         report(1.0)
@@ -52,21 +55,21 @@ def describe(
 
 
 @lru_cache(maxsize=2)
-def _measured_narrator(folder: Path | None) -> "MeasuredNarrator":
+def _measured_narrator(folder: Path | None, device: str) -> "MeasuredNarrator":
     from dsast.listener import Listener
     from sci_phi.measured import MeasuredNarrator
 
-    listener = listener_in(folder)
+    listener = listener_in(folder, device)
     if not isinstance(listener, Listener):
         raise ModelError("The paper's DSAST makes no masks, which `describe` needs; leave --model out.")
     return MeasuredNarrator(listener, folder)
 
 
 @lru_cache(maxsize=1)
-def _language_narrator(folder: Path) -> "LanguageNarrator":
+def _language_narrator(folder: Path, device: str) -> "LanguageNarrator":
     try:
         from sci_phi.language.narrator import LanguageNarrator
     except ModuleNotFoundError as error:
         raise ModelError("The Sci-Phi language model needs peft: pip install '.[train]' in the project.") from error
 
-    return LanguageNarrator(folder)
+    return LanguageNarrator(folder, device)

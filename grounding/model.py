@@ -69,7 +69,7 @@ class Grounding(StoredModel):
         """E: (label, TEXT_WIDTH)."""
         known = dict(zip(self.labels, self.label_embeddings, strict=True))
         if new := [label for label in labels if label not in known]:
-            known |= zip(new, embed_labels(new), strict=True)
+            known |= zip(new, embed_labels(new).to(self.label_embeddings.device), strict=True)
         return torch.stack([known[label] for label in labels])
 
     def forward(self, mel: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:

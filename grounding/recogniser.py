@@ -68,4 +68,5 @@ class Recogniser(StoredModel):
         # Grounding knows rewordings of its labels, but no new sounds: it may speak for a new text, never against it.
         # Each is set against the own labels alone, so that asking for one changes no other score.
         new = ((logits[own:] + support.max()) / TEMPERATURE - known.logsumexp(0)).sigmoid().maximum(grounded[own:])
-        return torch.cat([(known.softmax(0) @ self.implies).clamp(max=1), new])
+        kinds = (known.softmax(0)[:, None] * self.implies.to(known.device)).sum(0)
+        return torch.cat([kinds.clamp(max=1), new])

@@ -7,6 +7,7 @@ from dsast.features import STEPS_PER_FRAME
 from dsast.listener import Listener
 from grounding.encoder import STEPS_PER_FRAME as MEL_STEPS_PER_FRAME
 from grounding.encoder import mel_power
+from grounding.hardware import run
 from grounding.model import CLIP_FRAMES
 from sci_phi.hearing import Window
 
@@ -29,8 +30,8 @@ def background_label(window: Window, listener: Listener) -> str:
         return NAMELESS
     mel = mel_power(window.samples).unflatten(0, (-1, MEL_STEPS_PER_FRAME))[frames].flatten(0, 1)
     mel, embeddings = mel * grounding_mask(free[frames]), listener.grounding.label_embeddings
-    scores = listener.grounding(mel[None], embeddings)[0].mean(0)
+    scores = run(listener.grounding, mel[None], embeddings)[0].mean(0)
     if listener.recogniser:
-        scores = listener.recogniser.identify(mel, embeddings, scores)
+        scores = run(listener.recogniser.identify, mel, embeddings, scores)
     score, best = torch.max(scores[known], 0)
     return labels[known[best]] if score > LEAST_SURE else NAMELESS

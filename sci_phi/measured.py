@@ -83,7 +83,7 @@ class MeasuredNarrator:
                 backgrounds[background_label(window, self.listener)] += 1
             try:
                 if words:
-                    _note_words(window, present, own)
+                    _note_words(window, present, own, self.listener.device)
             except ModelError as error:
                 words = False
                 warnings.append(str(error))
@@ -153,7 +153,7 @@ def _is_speech(track: Track) -> bool:
     return is_a(track.label, "speech") and track.confidence >= LEAST_SPEECH_CONFIDENCE
 
 
-def _note_words(window: Window, tracks: list[Track], notes: list[Notes]) -> None:
+def _note_words(window: Window, tracks: list[Track], notes: list[Notes], device: torch.device) -> None:
     talkers = [
         n for n, track in enumerate(tracks) if _is_speech(track) and len(window.frames[n]) >= LEAST_SPEECH_FRAMES
     ]
@@ -164,7 +164,7 @@ def _note_words(window: Window, tracks: list[Track], notes: list[Notes]) -> None
         # Only while this talker sounds, or Whisper would write down what leaks from the others.
         near = window.frames[number][:, None] + np.arange(-SPEECH_MARGIN_FRAMES, SPEECH_MARGIN_FRAMES + 1)
         kept = voice.view(-1, FRAME_SAMPLES)[np.unique(near.clip(0, window.audio.frames - 1))]
-        notes[number].said.append(speech.transcribe(kept.flatten().numpy()))
+        notes[number].said.append(speech.transcribe(kept.flatten().numpy(), device))
 
 
 def _room(notes: Notes) -> Room:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from grounding.precision import fastest_dtype
+from grounding.hardware import fastest_dtype
 from soundscene.audio import SAMPLE_RATE
 from soundscene.errors import ModelError
 
 SOURCE_MODEL = "openai/whisper-base"
+CPU = torch.device("cpu")
 MOST_TOKENS_PER_S = 7
 LEAST_MEAN_LOG_PROBABILITY = -1.0
 LEAST_SURE_LANGUAGE = 0.85
@@ -24,7 +25,7 @@ class Said(NamedTuple):
 
 
 @cache
-def _whisper() -> tuple[Any, Any]:
+def _whisper(device: torch.device) -> tuple[Any, Any]:
     from transformers import WhisperForConditionalGeneration, WhisperProcessor
     from transformers.utils import logging
 
@@ -32,27 +33,27 @@ def _whisper() -> tuple[Any, Any]:
     logging.set_verbosity_error()
     try:
         processor = WhisperProcessor.from_pretrained(SOURCE_MODEL)
-        dtype = fastest_dtype(torch.device("cpu"))
-        return processor, WhisperForConditionalGeneration.from_pretrained(
-            SOURCE_MODEL, use_safetensors=True, dtype=dtype
+        model = WhisperForConditionalGeneration.from_pretrained(
+            SOURCE_MODEL, use_safetensors=True, dtype=fastest_dtype(device)
         )
+        return processor, torch.nn.Module.to(model, device)
     except OSError as error:
         raise ModelError(f"Transcripts need {SOURCE_MODEL} from Hugging Face once; connect and try again.") from error
 
 
 @torch.inference_mode()
-def transcribe(samples: np.ndarray) -> Said | None:
+def transcribe(samples: np.ndarray, device: torch.device = CPU) -> Said | None:
     """Of up to 30 s. None where Whisper is guessing or going in circles."""
-    processor, model = _whisper()
+    processor, model = _whisper(device)
     settings = model.generation_config
     mel = processor(samples / max(np.abs(samples).max(), 1e-9) / 2, sampling_rate=SAMPLE_RATE, return_tensors="pt")
-    state = {"encoder_outputs": model.model.encoder(mel.input_features.to(model.dtype)), "use_cache": True}
+    state = {"encoder_outputs": model.model.encoder(mel.input_features.to(device, model.dtype)), "use_cache": True}
 
     def after(*tokens: int) -> torch.Tensor:
         # Not `generate`, which encodes again to find the language and keeps no plain account of its confidence.
-        output = model(decoder_input_ids=torch.tensor([tokens]), **state)
+        output = model(decoder_input_ids=torch.tensor([tokens], device=device), **state)
         state["cache"] = output.cache
-        return output.logits[0, -1].float()
+        return output.logits[0, -1].float().cpu()
 
     marks, ids = zip(*settings.lang_to_id.items(), strict=True)
     shares = dict(zip(marks, after(settings.decoder_start_token_id)[list(ids)].softmax(0).tolist(), strict=True))

@@ -23,7 +23,7 @@ class Spill:
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
         self._sums, self._products = np.zeros(channels), np.zeros((channels, channels))
         self._position = threading.Lock()
-        weakref.finalize(self, _discard, self._file)
+        weakref.finalize(self, discard, self._file)
 
     def append(self, rows: np.ndarray) -> None:
         """`rows` is (samples, channels)."""
@@ -53,6 +53,6 @@ class Spill:
         return rows.T
 
 
-def _discard(file: IO[bytes]) -> None:
+def discard(file: IO[bytes]) -> None:
     with suppress(OSError):  # On a full disk, closing tries the failed write again.
         file.close()

@@ -37,14 +37,6 @@ def examples():
 
 
 @pytest.fixture(scope="session")
-def manifest(examples, tmp_path_factory):
+def manifest(examples):
     """The two example voices, in every split."""
-    voices = {"man": "male speech", "woman": "female speech"}
-    rows = [
-        f"{examples / 'sounds' / name}.flac,event,{label},{split}"
-        for name, label in voices.items()
-        for split in ("train", "valid", "test")
-    ]
-    path = tmp_path_factory.mktemp("sounds") / "index.csv"
-    path.write_text("\n".join(["path,kind,label,split", *rows]))
-    return path
+    return examples / "sounds" / "index.csv"

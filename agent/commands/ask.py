@@ -37,6 +37,7 @@ def ask(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    device: options.Device = "auto",
     no_cache: options.NoCache = False,
     reasoner: options.Reasoner = "auto",
     llm: options.Llm = DEFAULT_LLM,
@@ -53,7 +54,7 @@ def ask(
     if page:
         check_page(page, file)
     ollama = Ollama(llm, host, timeout_s, context_tokens)
-    recording = Recording(file, Hearing(labels or (), model, layout), None if no_cache else SceneCache())
+    recording = Recording(file, Hearing(labels or (), model, layout, device), None if no_cache else SceneCache())
     chosen = Reasoner(reasoner, ollama)
     noted: set[str] = set()
 

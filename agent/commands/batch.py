@@ -29,6 +29,7 @@ def batch(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    device: options.Device = "auto",
     no_cache: options.NoCache = False,
     reasoner: options.Reasoner = "auto",
     llm: options.Llm = DEFAULT_LLM,
@@ -41,7 +42,7 @@ def batch(
     _check_may_replace(out, questions_file)
     if chart:
         check_chart(chart, questions, out)
-    hearing, folder = Hearing(labels or (), model, layout), Clips(clips)
+    hearing, folder = Hearing(labels or (), model, layout, device), Clips(clips)
     chosen = Reasoner(reasoner, Ollama(llm, host, timeout_s, context_tokens))
     with progress("Answering", len(questions)) as advance:
         rows = answer_batch(questions, folder, hearing, chosen, out, advance, None if no_cache else SceneCache())

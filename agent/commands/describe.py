@@ -24,9 +24,10 @@ def describe(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    device: options.Device = "auto",
 ) -> None:
     """Describe the room, the background, and each source: its words, time, direction, distance, level and clarity."""
-    hearing, paths = Hearing(labels or (), model, layout), recordings_in(inputs)
+    hearing, paths = Hearing(labels or (), model, layout, device), recordings_in(inputs)
     results = ResultFolder(out, ".json", "description") if out else None
     failures = 0
     with progress("Files", len(paths)) as advance:

@@ -30,18 +30,22 @@ def listen(
     ] = None,
     plot: Annotated[Path | None, Option(metavar="PICTURE.png", help="Draw the tracks of one recording.")] = None,
     jobs: Annotated[int, Option(min=1, help="How many recordings to listen to at once.")] = 1,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the recordings over this Ray cluster.")] = None,
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    device: options.Device = "auto",
 ) -> None:
     """List each sound in a recording: what it is, when it sounds, where it is and how it moves."""
-    hearing = Hearing(labels or (), model, layout)
+    hearing = Hearing(labels or (), model, layout, device)
     paths = recordings_in(inputs)
     printed_format = "json" if as_json else None if out else output_format
     if not out and output_format not in (None, "json") and (as_json or len(paths) > 1):
         raise InputError(
             f"--format {output_format} can print only one recording, and not with --json; add --out FOLDER"
         )
+    if ray and jobs > 1:
+        raise InputError("Give either --ray or --jobs; a cluster uses all its cores.")
     if plot:
         check_picture(plot, "--plot")
         if len(paths) > 1:
@@ -75,7 +79,7 @@ def listen(
             log.warning("%s: %s", path, warning)
 
     failures = 0
-    with scenes_of(waiting, hearing, jobs) as pending, progress("Files", len(waiting)) as advance:
+    with scenes_of(waiting, hearing, jobs, ray) as pending, progress("Files", len(waiting)) as advance:
         for path, scene in zip(waiting, pending, strict=True):
             try:
                 deliver(path, scene())

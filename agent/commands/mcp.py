@@ -25,6 +25,7 @@ def mcp(
     ] = WAIT_S,
     labels: options.Labels = None,
     model: options.Model = None,
+    device: options.Device = "auto",
 ) -> None:
     """Serve the tools to an MCP host, on stdin and stdout."""
     from earwitness.tools.analyses import Analyses
@@ -34,4 +35,4 @@ def mcp(
     hearing, folders = Hearing(labels or (), model), AllowedFolders(allow or ())
     if not folders.folders:
         log.warning("Started in the root or home folder, so no file can be read; add --allow DIR.")
-    serve(Analyses(folders, hearing.labels, hearing.model, wait_s))
+    serve(Analyses(folders, hearing.labels, hearing.model, device, wait_s))

@@ -45,3 +45,7 @@ Heads = Annotated[
 ]
 Seed = Annotated[int, Option("--seed", min=0, help="Fixes every random choice.")]
 NoWords = Annotated[bool, Option("--no-words", help="Leave transcripts out, and with them Whisper.")]
+Device = Annotated[
+    str,
+    Option("--device", help="cpu, cuda:1 or the like. auto takes a GPU.", rich_help_panel=_HEARING),
+]

@@ -24,11 +24,12 @@ def report(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    device: options.Device = "auto",
     no_cache: options.NoCache = False,
 ) -> None:
     """Write one offline page with a player, a map whose sources move, timelines and the description."""
     check_page(out, file)
-    hearing = Hearing(labels or (), model, layout)
+    hearing = Hearing(labels or (), model, layout, device)
     write_report(Recording(file, hearing, None if no_cache else SceneCache()), file, out, transcribe=not no_words)
 
 

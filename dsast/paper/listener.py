@@ -12,6 +12,7 @@ from dsast.paper.features import CLIP_SAMPLES, stereo_features, whole_clip
 from dsast.paper.model import FILE_NAME, GROUNDING_FILE_NAME, PaperDSAST
 from dsast.windows import Progress, silently
 from grounding.grounders import Grounder, load_grounder
+from grounding.hardware import device_named, device_of, run
 from soundscene.audio import FRAME_SAMPLES, Audio
 from soundscene.errors import InputError
 from soundscene.records import Scene
@@ -20,10 +21,10 @@ NO_POSITIONS = {"azimuth_deg": None, "distance_m": None, "azimuth_noise_deg": 0,
 
 
 class PaperListener:
-    def __init__(self, folder: Path) -> None:
-        self.model = PaperDSAST.load(folder / FILE_NAME)
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self.model = PaperDSAST.load(folder / FILE_NAME).to(device_named(device))
         kind = self.model.config.grounding
-        self.grounder = load_grounder(kind, folder / GROUNDING_FILE_NAME) if kind else None
+        self.grounder = load_grounder(kind, folder / GROUNDING_FILE_NAME).to(device_of(self.model)) if kind else None
 
     @torch.inference_mode()
     def listen(self, audio: Audio, asked: Sequence[str], progress: Progress = silently) -> Scene:
@@ -54,8 +55,8 @@ class PaperListener:
         for number, span in enumerate(audio.spans(frames)):
             progress(number * frames / audio.frames)
             clip = whole_clip(_two_channels(torch.from_numpy(span)))
-            probabilities = self.grounder(self.grounder.prepare(clip)[None], embeddings) if self.grounder else None
-            outputs.append(self.model(stereo_features(clip)[None], probabilities, embeddings)[0])
+            probabilities = run(self.grounder, self.grounder.prepare(clip)[None], embeddings) if self.grounder else None
+            outputs.append(run(self.model, stereo_features(clip)[None], probabilities, embeddings)[0])
         return torch.cat(outputs)[: audio.frames].numpy()
 
 
@@ -79,6 +80,6 @@ def _label_axis(trained: Sequence[str], asked: Sequence[str], grounder: Grounder
     from scipy.optimize import linear_sum_assignment  # Slow to import, and every listener imports this file.
 
     likeness = F.normalize(grounder.embed(new)) @ F.normalize(grounder.embed(free)).T
-    for text, place in zip(*linear_sum_assignment(likeness.numpy(), maximize=True), strict=True):
+    for text, place in zip(*linear_sum_assignment(likeness.cpu().numpy(), maximize=True), strict=True):
         labels[trained.index(free[place])] = new[text]
     return labels

@@ -37,9 +37,15 @@ class _Job:
 
 class Analyses:
     def __init__(
-        self, folders: AllowedFolders, labels: Sequence[str], model: str | Path | None, wait_s: float | None
+        self,
+        folders: AllowedFolders,
+        labels: Sequence[str],
+        model: str | Path | None,
+        device: str,
+        wait_s: float | None,
     ) -> None:
         self._folders, self._labels, self._model, self._wait_s = folders, labels, model, wait_s
+        self._device = device
         self._jobs: dict[object, _Job] = {}
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(2)  # More at once would only share the same cores, and need more memory.
@@ -53,12 +59,12 @@ class Analyses:
             content = read_input(path)
             if isinstance(content, Scene):
                 return content
-            return listen(content, labels=self._labels, model=self._model, progress=report)
+            return listen(content, labels=self._labels, model=self._model, device=self._device, progress=report)
 
         def description(report: Callable[[float], None]) -> Description:
             if not isinstance(audio := read_input(path), Audio):
                 raise InputError(NO_AUDIO)
-            return describe(audio, model=self._model, scene=heard, progress=report)
+            return describe(audio, model=self._model, device=self._device, scene=heard, progress=report)
 
         if path.suffix.lower() in SCENE_READERS:
             heard = scene(lambda share: None)

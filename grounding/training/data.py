@@ -11,7 +11,7 @@ from torch.nn import functional as F
 from torch.utils.data import TensorDataset
 
 from grounding.encoder import ENCODED_WIDTH, STEPS_PER_FRAME, WhisperEncoder, mel_power
-from grounding.precision import has_fast_bfloat16
+from grounding.hardware import has_fast_bfloat16
 from soundscene.simulator.scenes import Simulation, Simulator
 
 MIXTURE_SHARE = 0.35

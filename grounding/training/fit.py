@@ -10,7 +10,7 @@ from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger
 from lightning.pytorch.utilities import rank_zero_only
 
-from grounding.precision import has_fast_bfloat16
+from grounding.hardware import has_fast_bfloat16
 from grounding.training.muon import Muon
 from soundscene.errors import InputError
 

@@ -14,9 +14,9 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from grounding.clap import Clap
 from grounding.encoder import mel_power
+from grounding.hardware import has_fast_bfloat16
 from grounding.htsat import summary
 from grounding.model import Config
-from grounding.precision import has_fast_bfloat16
 from grounding.recogniser import FILE_NAME, Recogniser
 from grounding.training.bridge import fit_bridge, text_pairs
 from grounding.training.corpus import Corpus

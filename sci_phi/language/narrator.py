@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grounding.hardware import device_named
 from sci_phi.language.model import CLIP_S, Heard, SciPhi
 from sci_phi.language.strings import parse
 from sci_phi.prose import with_text
@@ -14,8 +15,8 @@ SLACK_S = 0.1
 
 
 class LanguageNarrator:
-    def __init__(self, folder: Path) -> None:
-        self.model = SciPhi.load(folder)
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self.model = SciPhi.load(folder).to(device_named(device))
 
     def heard(self, audio: Audio) -> Heard:
         if audio.layout != "foa" or audio.duration_s > CLIP_S + SLACK_S:

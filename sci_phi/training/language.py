@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from grounding.precision import has_fast_bfloat16
+from grounding.hardware import has_fast_bfloat16
 from grounding.training.corpus import Corpus
 from grounding.training.fit import Learner, fit, process_rank, steps_done
 from grounding.training.plan import Plan, pin_settings
@@ -104,8 +104,7 @@ def train_sci_phi(corpus: Corpus, folder: Path, plan: Plan, config: Config, seld
     model.mean.copy_(mean[:, None])
     model.spread.copy_(spread[:, None].clamp_min(1e-3))
     training = lessons(corpus.training, [7, done, process_rank()], int(steps * DESCRIBING_SHARE) - done)
-    fit(
-        SciPhiLearner(model), DataLoader(training, None, num_workers=plan.workers), validation, run, steps, plan.devices
-    )
+    loaders = DataLoader(training, None, num_workers=plan.workers), DataLoader(validation, None)  # type: ignore[arg-type, var-annotated]
+    fit(SciPhiLearner(model), *loaders, run, steps, plan.devices)
     if process_rank() == 0:
         model.save(folder)

@@ -36,7 +36,7 @@ def heard(monkeypatch, walk_up):
     """Stands in for the trained models: records what it is asked to listen to, and hears `walk_up` in it."""
     calls = []
 
-    def listen(audio, *, labels, model):
+    def listen(audio, *, labels, model, device):
         calls.append((audio, labels))
         return walk_up.model_copy(update={"duration_s": audio.duration_s, "warnings": list(audio.warnings)})
 

@@ -18,7 +18,7 @@ def hears(monkeypatch):
     def script(first, second):
         asked = []
 
-        def listen(audio, *, labels, model):
+        def listen(audio, *, labels, model, device):
             asked.append(list(labels))
             if labels and isinstance(second, Exception):
                 raise second

@@ -4,6 +4,7 @@ from safetensors.torch import save_file
 
 from dsast.listener import Listener
 from grounding.encoder import BANDS, FFT_SIZE, WIDTH, WhisperEncoder, mel_power
+from grounding.hardware import run
 from grounding.mel import mel_bank
 from grounding.weights import read_weights, save_weights
 from soundscene.audio import read_audio
@@ -29,7 +30,7 @@ def test_new_words_find_their_sound(examples):
     grounding = Listener().grounding
     mel = mel_power(torch.from_numpy(read_audio(examples / "sounds" / "woman.flac").samples))
     with torch.inference_mode():
-        lady, puppy = grounding(mel[None], grounding.embed(["a lady is chatting", "a puppy yapping"]))[0].mean(0)
+        lady, puppy = run(grounding, mel[None], grounding.embed(["a lady is chatting", "a puppy yapping"]))[0].mean(0)
     assert lady > 0.5 > 10 * puppy
 
 

@@ -6,6 +6,7 @@ import torch
 from dsast.listener import Listener
 from grounding import htsat
 from grounding.encoder import mel_power
+from grounding.hardware import run
 from grounding.recogniser import CLAP_WIDTH, FILE_NAME, Recogniser
 from grounding.training import bridge, recognition
 from grounding.training.corpus import read_corpus
@@ -32,8 +33,8 @@ def scores(samples, texts):
     listener, mel = Listener(), mel_power(samples)
     labels = [*listener.grounding.labels, *texts]
     embeddings = listener.grounding.embed(labels)
-    grounded = listener.grounding(mel[None], embeddings)[0].mean(0)
-    return dict(zip(labels, listener.recogniser.identify(mel, embeddings, grounded).tolist(), strict=True))
+    grounded = run(listener.grounding, mel[None], embeddings)[0].mean(0)
+    return dict(zip(labels, run(listener.recogniser.identify, mel, embeddings, grounded).tolist(), strict=True))
 
 
 @torch.no_grad()

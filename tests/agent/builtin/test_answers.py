@@ -207,7 +207,7 @@ def test_multiple_choice_in_either_order(question, choices):
     [
         ("What colour is the dog?", "but not that"),
         ("Is the man upset?", "but not that"),
-        ("What is he talking about?", "but not that"),
+        ("What is he talking about?", "name the recording itself"),
         ("Is the dog behind me?", "front from back"),
         ("Is the man in front or behind?", "front from back"),
         ("Is the phone above me?", "height"),

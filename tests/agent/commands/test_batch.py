@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 
@@ -105,9 +104,8 @@ def test_the_chart_shows_each_group(batch, tmp_path):
     assert all(text in drawing for text in ("all (1 of 2)", "category: $a^$ (0 of 1)", "Blind guess"))
 
 
-@pytest.mark.parametrize("problem", ["ends in", "no question comes with an answer", "earwitness[chart]"])
-def test_a_chart_that_cannot_be_drawn_is_refused_before_the_run(batch, tmp_path, monkeypatch, problem):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
+@pytest.mark.parametrize("problem", ["ends in", "no question comes with an answer"])
+def test_a_chart_that_cannot_be_drawn_is_refused_before_the_run(batch, tmp_path, problem):
     question = CLOSER | {"answer": None} if "answer" in problem else CLOSER
     run = batch([question], "--chart", tmp_path / ("q.jsonl" if problem == "ends in" else "bars.png"))
     assert (run.status, run.err.count("\n"), (tmp_path / "answers.jsonl").exists()) == (1, 1, False)

@@ -225,3 +225,20 @@ def test_tracing_and_proxy_variables_send_nothing_anywhere(server, walk_up_csv):
     command = [sys.executable, "-m", "agent", "ask", walk_up_csv, CLOSER, "--reasoner", "ollama"]
     subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
     assert server.paths == ["/api/show", "/api/chat"]
+
+
+def test_the_model_can_call_the_tools_that_other_agents_get(server, walk_up):
+    server.says({"tool": "source_motion", "arguments": {}}, {"tool": "source_motion", "arguments": {"source": 0}})
+    server.answers("Yes")
+    assert ask(walk_up).answer == "Yes"
+    mistake, result = (step["result"] for step in message_of(server.chats[-1])["results"])
+    assert "source: Missing" in mistake
+    assert '"approaches":"Yes"' in result
+
+
+def test_the_model_can_have_the_scene_described(server, examples):
+    server.says({"tool": "describe_scene", "arguments": {}})
+    server.answers("about cats")
+    answer = ask(examples / "walk_up.flac", "what did the man say?")
+    assert "kitchen" in message_of(server.chats[-1])["results"][0]["result"]
+    assert "kitchen" in answer.answer
