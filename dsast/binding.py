@@ -15,7 +15,6 @@ from soundscene.audio import Audio
 
 MASK_SHARPNESS = 12
 MOST_PIECES = 2
-SURE_ENOUGH = 0.7
 
 
 def grounding_mask(mask: torch.Tensor) -> torch.Tensor:
@@ -39,12 +38,8 @@ class Binder:
         clarity = reading.share.mean(1) ** 3 + 1e-12
         pieces = np.array_split(np.arange(len(clarity)), -(-len(clarity) // CLIP_FRAMES))
         pieces = sorted(pieces, key=lambda piece: -clarity[piece].sum())[:MOST_PIECES]
-        each = []
-        for piece in pieces:
-            each.append(self._hear(reading.only(piece), clarity[piece]))
-            if each[-1][0].max() > SURE_ENOUGH:
-                break
-        grounded, gated = np.average(each, axis=0, weights=[clarity[piece].sum() for piece in pieces[: len(each)]])
+        each = [self._hear(reading.only(piece), clarity[piece]) for piece in pieces]
+        grounded, gated = np.average(each, axis=0, weights=[clarity[piece].sum() for piece in pieces])
         return grounded, gated
 
     def _hear(self, piece: Reading, clarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

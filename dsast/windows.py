@@ -20,6 +20,8 @@ from soundscene.geometry import wrap_deg
 WINDOW_FRAMES = 150
 """As the longest training scenes. Each window judges the room afresh, and so has its own scale of distance."""
 OVERLAP = 0.2
+VIEWS = 2
+"""Plain and mirrored."""
 SILENT_SHARE = 1e-4
 MARGIN_FRAMES = 3
 """A source may start or end this long before or after its first and last peak."""
@@ -107,17 +109,17 @@ class Windows:
 
     def _follow(self, start: int, paths_deg: np.ndarray, seen: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
         """For each of the paths (path, frame) in one window."""
-        count, views = len(paths_deg), 2
+        count = len(paths_deg)
         slots_deg = torch.from_numpy(np.concatenate([paths_deg, wrap_deg(-paths_deg)])).float()
-        clips, slots_seen = torch.arange(views).repeat_interleave(count), torch.from_numpy(seen).repeat(views, 1)
+        clips, slots_seen = torch.arange(VIEWS).repeat_interleave(count), torch.from_numpy(seen).repeat(VIEWS, 1)
         followed = run(self.dsast.follow, self._find(start), clips, slots_deg, slots_seen, exact=True)
-        each = Followed(*(values.unflatten(0, (views, count)) for values in followed))
+        each = Followed(*(values.unflatten(0, (VIEWS, count)) for values in followed))
         mask = each.mask_logits.sigmoid().mean(0)
         bearings = torch.polar(torch.ones(()), each.azimuth_deg.deg2rad())
         values = {
             "activity": each.activity_logit.sigmoid().mean(0),
             "bearing": bearings[0] + bearings[1].conj(),
-            "identity": each.identity.movedim(0, 2).flatten(2) / views**0.5,
+            "identity": each.identity.movedim(0, 2).flatten(2) / VIEWS**0.5,
             "band_power": (self._cell_power(start) * mask).sum(2),
             "mask": mask.half(),
             "tokens": each.tokens.movedim(0, 2).half(),

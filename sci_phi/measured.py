@@ -19,12 +19,12 @@ from sci_phi.cues import Cues, cues_of
 from sci_phi.hearing import Window
 from sci_phi.levels import decibels
 from sci_phi.prose import with_text
-from sci_phi.sources import whole_sources
 from soundscene.audio import FRAME_SAMPLES, Audio
 from soundscene.descriptions import Background, Description, Room, Source, loudest_first, rounded_volume_m3
 from soundscene.errors import ModelError
 from soundscene.geometry import to_frames
 from soundscene.motion import Motion, warnings_for
+from soundscene.queries.naming import without_fragments
 from soundscene.records import Scene, Track
 from soundscene.vocabulary import is_a
 from soundscene.wording import movement
@@ -70,7 +70,7 @@ class MeasuredNarrator:
     @torch.inference_mode()
     def describe(self, audio: Audio, scene: Scene, words: bool = True, progress: Progress = silently) -> Description:
         """`scene` is what `listen` made of this audio. Without `words`, Whisper is left out."""
-        tracks = whole_sources(audio, scene)
+        tracks = without_fragments(scene.tracks)
         room, notes, backgrounds = Notes(), {track.id: Notes() for track in tracks}, Counter[str]()
         warnings = [*warnings_for(scene), *{"stereo": [FOLDED], "mono": [MONO]}.get(audio.layout, [])]
         has_room = audio.channels > 1 and panning.WARNING not in scene.warnings and audio.frames >= LEAST_FRAMES

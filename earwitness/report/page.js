@@ -153,7 +153,7 @@ function show(time) {
     track.button.classList.toggle("sounding", since < PAUSE_S);
     if (since < LINGER_S && track.azimuth_deg) drawMarker(track, n, since < PAUSE_S);
     if (since < PAUSE_S) {
-      const place = [track.azimuth_deg && bearing(track.azimuth_deg[n]), track.distance_m && `${track.distance_m[n].toFixed(1)} m`];
+      const place = [track.azimuth_deg && bearing(track.azimuth_deg[n]), track.distance_m && `${track.distance_m[n].toFixed(1)}\u00a0m`];
       sounding.push([track.label, ...place].filter(Boolean).join(", "));
     }
   }

@@ -1,5 +1,7 @@
 """Signal helpers that the simulator's stages share."""
 
+from functools import cache
+
 import numpy as np
 from scipy import fft
 
@@ -16,21 +18,27 @@ def from_db(level_db: np.ndarray | float) -> np.ndarray:
 
 
 def rms(signal: np.ndarray) -> float:
-    return float(np.sqrt(np.mean(np.square(signal)) + 1e-20))
+    return float(np.sqrt(np.vdot(signal, signal) / signal.size + 1e-20))
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
+@cache
+def _octaves_hz(count: int) -> np.ndarray:
+    return np.geomspace(62, 8000, count)
+
+
 def over_octaves(values: np.ndarray, frequencies_hz: np.ndarray) -> np.ndarray:
     """A curve through values that are evenly spread in octaves from 62 Hz to 8 kHz."""
-    return np.interp(frequencies_hz, np.geomspace(62, 8000, len(values)), values).astype(np.float32)
+    return np.interp(frequencies_hz, _octaves_hz(len(values)), values).astype(np.float32)
 
 
 def blocks(signal: np.ndarray, window: np.ndarray) -> np.ndarray:
     """Half-overlapping windowed blocks (..., block, BLOCK); block n is centred on sample n * HOP."""
-    padded = np.pad(signal, [(0, 0)] * (signal.ndim - 1) + [(HOP, BLOCK)])
+    padded = np.zeros((*signal.shape[:-1], HOP + signal.shape[-1] + BLOCK), signal.dtype)
+    padded[..., HOP:-BLOCK] = signal
     return np.lib.stride_tricks.sliding_window_view(padded, BLOCK, axis=-1)[..., ::HOP, :] * window
 
 

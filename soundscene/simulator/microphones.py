@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -38,6 +39,11 @@ class Microphone:
     @property
     def channels(self) -> int:
         return len(self.flaws)
+
+    @cached_property
+    def power_gain(self) -> float:
+        """Summed over the channels, for an average direction and frequency."""
+        return float(np.square(np.abs(self.responses(np.eye(3)))).mean((0, 2)).sum())
 
     def responses(self, directions: np.ndarray) -> np.ndarray:
         ideal = self.pattern(directions.astype(np.float32))

@@ -10,6 +10,8 @@ from soundscene.geometry import SPEED_OF_SOUND_M_S
 from soundscene.simulator import dsp, rooms
 from soundscene.simulator.microphones import FREQUENCIES_HZ, TAPS, Microphone
 
+_FADES = np.linspace([1, 0], [0, 1], FRAME_SAMPLES, endpoint=False, axis=1, dtype=np.float32)
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -25,9 +27,8 @@ class Stage:
 
 def per_sample(per_frame: np.ndarray, samples: int) -> np.ndarray:
     """Ramp between values that hold at the frames' centres."""
-    edges = np.convolve(np.pad(per_frame, 1, "edge"), [0.5, 0.5], "valid").astype(np.float32)
-    ramp = np.arange(FRAME_SAMPLES, dtype=np.float32) / FRAME_SAMPLES
-    return (edges[:-1, None] + np.diff(edges)[:, None] * ramp).ravel()[:samples]
+    edges = np.concatenate([per_frame[:1], (per_frame[:-1] + per_frame[1:]) / 2, per_frame[-1:]], dtype=np.float32)
+    return (np.stack([edges[:-1], edges[1:]], -1) @ _FADES).ravel()[:samples]
 
 
 def with_doppler(sound: np.ndarray, path_m: np.ndarray) -> np.ndarray:
@@ -60,21 +61,22 @@ def render_reverberation(
     frames = len(path_m)
     position = np.linspace(0, stops - 1, frames)
     fade_power = rng.uniform(0.5, 0.9)
-    parts, responses = [], []
+    parts, responses = np.zeros((stops, len(sound) + -len(sound) % block), np.float32), []
     for stop, tail in enumerate(rng.permutation(len(stage.tails))[:stops]):
         share = np.clip(1 - np.abs(position - stop), 0, 1) ** fade_power
-        parts.append(sound * per_sample(share, len(sound)))
+        np.multiply(sound, per_sample(share, len(sound)), out=parts[stop, : len(sound)])
         place_m = path_m[round(stop * (frames - 1) / (stops - 1)) if stops > 1 else frames // 2]
         response = rooms.reflections(stage.room, stage.microphone, place_m, stage.tails[tail])
         responses.append(response * dsp.from_db(rng.normal(0, 0.5)))
-    pieces = np.pad(parts, ((0, 0), (0, -len(sound) % block))).reshape(stops, 1, -1, block)
+    pieces = fft.rfft(parts.reshape(stops, -1, block), 2 * block)
     gains = np.interp(fft.rfftfreq(2 * block, 1 / SAMPLE_RATE), FREQUENCIES_HZ, colour).astype(np.float32)
     filters = fft.rfft(np.array(responses), 2 * block) * gains
-    echoes = fft.irfft((fft.rfft(pieces, 2 * block) * filters[:, :, None]).sum(0))
+    spectra = pieces[0] * filters[0, :, None]
+    for piece, own in zip(pieces[1:], filters[1:], strict=True):
+        spectra += piece * own[:, None]
+    echoes = fft.irfft(spectra, overwrite_x=True)
     echoes[:, 1:, :block] += echoes[:, :-1, block:]
-    energy = (
-        np.square(responses).sum((1, 2)) / np.square(np.abs(stage.microphone.responses(np.eye(3)))).mean((0, 2)).sum()
-    )
+    energy = np.array([np.vdot(response, response) for response in responses]) / stage.microphone.power_gain
     reflected = echoes[..., :block].reshape(len(echoes), -1)[:, : len(sound)]
     return reflected, np.interp(position, range(stops), energy), fft.irfft(filters[stops // 2])[:, :block]
 

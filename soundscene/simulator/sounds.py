@@ -3,12 +3,12 @@
 import csv
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
-from scipy import ndimage
 
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.errors import InputError
@@ -71,8 +71,11 @@ class SoundBank:
 def activity(sound: np.ndarray) -> np.ndarray:
     """Which frames of a dry sound count as sounding. Like DCASE's labels, this bridges short pauses."""
     power = np.square(sound).reshape(-1, FRAME_SAMPLES).mean(1)
-    loud = np.pad(power > power.max() * 10 ** (-AUDIBLE_RANGE_DB / 10) + 1e-12, BRIDGED_PAUSE_FRAMES)
-    return ndimage.binary_closing(loud, np.ones(BRIDGED_PAUSE_FRAMES + 1))[BRIDGED_PAUSE_FRAMES:-BRIDGED_PAUSE_FRAMES]
+    active = power > power.max() * 10 ** (-AUDIBLE_RANGE_DB / 10) + 1e-12
+    for before, after in pairwise(np.flatnonzero(active).tolist()):
+        if 1 < after - before <= BRIDGED_PAUSE_FRAMES + 1:
+            active[before:after] = True
+    return active
 
 
 def read_bank(manifest: Path, split: str, also: Collection[tuple[str, str]] = ()) -> SoundBank:

@@ -13,7 +13,7 @@ from sci_phi.language.questions import DESCRIBE
 from sci_phi.training.language import train_sci_phi
 from soundscene.errors import InputError
 
-SIZES = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+SIZES = {"hidden_size": 96, "intermediate_size": 96, "num_hidden_layers": 1, "num_attention_heads": 2}
 LINE = '"{}" 1.0-2.0 s, above, ? m, ? dB, c50 ?'
 
 
@@ -56,11 +56,10 @@ def test_it_learns_what_only_the_spatial_stream_shows_and_then_narrates(configs,
     heard = heard_by(model)
     spread, mean = torch.std_mean(heard.maps, (0, 2))
     model.mean, model.spread = mean[:, None], spread[:, None] + 1e-3
-    optimiser = torch.optim.Adam([weight for weight in model.parameters() if weight.requires_grad], 5e-3)
-    lessons = [['"dog', '"cat']] * 40 + [[LINE.format("dog"), LINE.format("cat")]] * 100
-    for answers in lessons:
+    optimiser = torch.optim.Adam([weight for weight in model.parameters() if weight.requires_grad], 2e-3)
+    for _ in range(110):
         optimiser.zero_grad()
-        model.loss(heard, [DESCRIBE] * 2, answers).backward()
+        model.loss(heard, [DESCRIBE] * 2, [LINE.format("dog"), LINE.format("cat")]).backward()
         optimiser.step()
     model.save(tmp_path)
     for side, label in ((1, "dog"), (-1, "cat")):
