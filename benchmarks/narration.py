@@ -8,7 +8,6 @@ python benchmarks/narration.py language MODEL DATA      # DATA from `simulate --
 from pathlib import Path
 
 import numpy as np
-import torch
 import typer
 from measured_rooms import low_noise, played, read_rooms, turned
 from pyroomacoustics.experimental import measure_rt60
@@ -16,7 +15,6 @@ from scipy import signal
 
 from agent.commands.description_scores import print_scores
 from earwitness import Audio, describe
-from sci_phi.language.model import Heard
 from sci_phi.language.narrator import LanguageNarrator
 from sci_phi.language.strings import parse
 from sci_phi.levels import c50_db, loudness_db
@@ -95,11 +93,9 @@ def language(model: Path, data: Path, batch_size: int = 20) -> None:
     narrator, paths = LanguageNarrator(model, "auto"), sorted((data / "foa_dev").rglob("*.wav"))
     truths = [read_description(path) for path in sorted((data / "descriptions_dev").rglob("*.json"))]
     replies = []
-    with torch.autocast("cpu"):
-        for first in range(0, len(paths), batch_size):
-            heard = [narrator.heard(read_audio(path, "ambix")) for path in paths[first : first + batch_size]]
-            replies += narrator.model.reply(Heard.stack(heard))
-        deaf = narrator.model.reply(Heard.stack([narrator.heard(Audio(np.zeros((4, SAMPLES), np.float32), "foa"))]))
+    for first in range(0, len(paths), batch_size):
+        replies += narrator.replies([read_audio(path, "ambix") for path in paths[first : first + batch_size]])
+    deaf = narrator.replies([Audio(np.zeros((4, SAMPLES), np.float32), "foa")])
     for name, texts in (("With its audio", replies), ("With its audio zeroed", deaf * len(paths))):
         print(f"\n{name}: {len(set(texts))} different replies, such as\n{texts[0]}")
         print_scores([(true, parse(text)[0]) for true, text in zip(truths, texts, strict=True)], "clap", as_json=False)

@@ -16,7 +16,9 @@ JUDGED_FRAMES = 8
 OTHER_VOICE_COSINE = 0.2
 CONTRAST_PER_COSINE = 0.8
 """The more alike two parts sound, the more clearly their echoes must show two places."""
-LEAST_STEP = 0.15
+LEAST_STEP = 0.08
+TURN_OFFSETS = np.array([0, -3, 3])
+"""DSAST smooths a step, so the turn may lie beside it."""
 
 
 def split_into_sources(audio: Audio, reading: Reading) -> list[Reading]:
@@ -66,7 +68,10 @@ def _split_at_step(audio: Audio, reading: Reading) -> list[Reading]:
         return [reading]
     traits = np.c_[reading.log_distance, reading.identity].cumsum(0)
     gaps = traits[turns - 1] / turns[:, None] - (traits[-1] - traits[turns - 1]) / (count - turns)[:, None]
-    turn = turns[np.argmax(np.sqrt(turns * (count - turns)) * (abs(gaps[:, 0]) + np.linalg.norm(gaps[:, 1:], axis=1)))]
-    parts = [reading.only(np.arange(turn)), reading.only(np.arange(turn, count))]
-    step = abs(reading.log_distance[turn + STEP_REACH - 1] - reading.log_distance[turn - STEP_REACH])
-    return parts if step > LEAST_STEP and not _are_one(audio, *parts) else [reading]
+    likeliest = np.argmax(np.sqrt(turns * (count - turns)) * (abs(gaps[:, 0]) + np.linalg.norm(gaps[:, 1:], axis=1)))
+    for turn in turns[np.clip(likeliest + TURN_OFFSETS, 0, len(turns) - 1)]:
+        parts = [reading.only(np.arange(turn)), reading.only(np.arange(turn, count))]
+        step = abs(reading.log_distance[turn + STEP_REACH - 1] - reading.log_distance[turn - STEP_REACH])
+        if step > LEAST_STEP and not _are_one(audio, *parts):
+            return parts
+    return [reading]

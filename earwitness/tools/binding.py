@@ -10,7 +10,7 @@ from earwitness.tools.analyses import Analyses, StillWorking
 from earwitness.tools.definitions import TOOLS, UNITS, Result
 from soundscene.errors import EarwitnessError
 
-File = Annotated[str, Field(description="The path of a local audio or video file, or of a saved scene.")]
+File = Annotated[str, Field(description="An audio, video or scene file, exactly as the user named it. Add no folder.")]
 ERROR_CHARACTERS = 1500
 
 

@@ -1,8 +1,9 @@
 """The Sci-Phi language model as a narrator."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from grounding.hardware import device_named
+from grounding.hardware import device_named, narrow, run
 from sci_phi.language.model import CLIP_S, Heard, SciPhi
 from sci_phi.language.strings import parse
 from sci_phi.prose import with_text
@@ -17,8 +18,13 @@ SLACK_S = 0.1
 class LanguageNarrator:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.model = SciPhi.load(folder).to(device_named(device))
+        narrow(self.model)
 
-    def heard(self, audio: Audio) -> Heard:
+    def replies(self, clips: Sequence[Audio]) -> list[str]:
+        """The model's own strings."""
+        return run(self.model.reply, Heard.stack([self._heard(audio) for audio in clips]))
+
+    def _heard(self, audio: Audio) -> Heard:
         if audio.layout != "foa" or audio.duration_s > CLIP_S + SLACK_S:
             raise InputError(
                 f"The Sci-Phi language model takes up to {CLIP_S} s of Ambisonics, not {audio.duration_s:.1f} s of "
@@ -27,7 +33,7 @@ class LanguageNarrator:
         return Heard.of(audio.samples[:, : CLIP_S * SAMPLE_RATE], self.model.backbone.features)
 
     def describe(self, audio: Audio) -> Description:
-        (reply,) = self.model.reply(Heard.stack([self.heard(audio)]))
+        (reply,) = self.replies([audio])
         description, unread = parse(reply)
         if description == Description(sources=[]):
             raise ModelError("The language model wrote no description that can be read; train it for longer.")
