@@ -22,6 +22,8 @@ BINS = slice(150 * FFT_SIZE // SAMPLE_RATE, 1200 * FFT_SIZE // SAMPLE_RATE)
 RIPPLE_BINS = 41
 PIECE_FRAMES = 20
 LEAST_PIECE_FRAMES = 3
+BRIEF_FRAMES = 35
+"""Thirds of a briefer source hold too few sounds to be alike, so its stillness is judged on halves."""
 INTERLEAVED_FRAMES = 4
 _BAND_OF_BIN = np.searchsorted(mel_edges_hz(BANDS)[1:-1], np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)[BINS])
 
@@ -58,7 +60,11 @@ def steadiness(audio: Audio, reading: Reading) -> Steadiness:
     early = clock[: 3 * PIECE_FRAMES]
     even, odd = (fingerprint(audio, reading.only(early[early // INTERLEAVED_FRAMES % 2 == half])) for half in (0, 1))
     likenesses = [first.likeness(other) for other in later]
-    return Steadiness(likenesses[-1], min(likenesses), even.likeness(odd))
+    throughout = min(likenesses)
+    if len(clock) < BRIEF_FRAMES:
+        before, after = (fingerprint(audio, reading.only(half)) for half in np.array_split(clock, 2))
+        throughout = before.likeness(after)
+    return Steadiness(likenesses[-1], throughout, even.likeness(odd))
 
 
 def contrast(audio: Audio, earlier: Reading, later: Reading) -> float:
