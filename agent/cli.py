@@ -1,5 +1,7 @@
 """The command line: results on stdout, notices on stderr, and one clear line for an error."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -45,6 +47,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     log.addHandler(_notices)
     log.setLevel(logging.INFO)
     log.propagate = False
+
+    if arguments is None:
+        # Importing torch makes a million objects that stay, and the collector would keep walking through them.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
 
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:

@@ -1,5 +1,6 @@
 """Listening on a Ray cluster whose nodes all have Earwitness installed and see the same files."""
 
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ def ray_cluster(address: str, hearing: Hearing) -> Iterator[tuple[Callable[[Path
     import ray
 
     try:
-        connection = ray.init(address, log_to_driver=False, logging_level="ERROR")
+        connection = ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise InputError(f"No Ray cluster answers at {address}; start one with `ray start --head`.") from error
     hearing = replace(hearing, model=hearing.model and hearing.model.resolve())

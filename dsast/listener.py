@@ -60,8 +60,9 @@ class Listener:
                 )
         self.device = device_named(device)
         self.dsast.to(self.device)
-        for model in filter(None, (self.grounding, self.recogniser)):
-            narrow(model.to(self.device).encoder)
+        narrow(self.grounding.to(self.device).encoder)
+        if self.recogniser:
+            narrow(self.recogniser.to(self.device).encoder)
 
     @torch.inference_mode()
     def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = silently) -> Scene:

@@ -33,7 +33,7 @@ class AllowedFolders:
         paths = [Path(os.path.realpath(folder / os.path.expanduser(name))) for folder in self.folders]
         # The same words whether or not it exists, so that nothing is learnt about other places.
         if not (inside := [path for path in paths if self._holds(path)]):
-            raise InputError(f"That path leads outside the allowed folders; give a file name alone, or a path in {self._listed()}.")
+            raise InputError(f"That is outside the allowed folders; give a bare name, or a path in {self._listed()}.")
         if not (path := next((path for path in inside if os.path.isfile(path)), None)):
             raise InputError(f"There is no such file in {self._listed()}.{self._suggestions(inside[0])}")
         if path.suffix.lower() not in RECORDING_SUFFIXES | SCENE_READERS.keys():
