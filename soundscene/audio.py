@@ -138,7 +138,9 @@ def _standardise(
     matrix, layout, channel_warnings = choose_conversion(covariance, option)
 
     def read(start: int, stop: int) -> np.ndarray:
-        return matrix.astype(np.float32) @ (spill.read(start, stop) - mean[:, None].astype(np.float32))
+        centred = np.subtract(spill.read(start, stop), mean[:, None].astype(np.float32), order="C")
+        # Not `@`: it wakes BLAS's threads, whose spinning then slows torch's by a third.
+        return np.einsum("ij,js->is", matrix.astype(np.float32), centred)
 
     if option == "auto" and layout == "foa" and covariance.max() > _SILENT_POWER:
         warnings += check_ambix(read, spill.length, SAMPLE_RATE)

@@ -18,7 +18,7 @@ def from_db(level_db: np.ndarray | float) -> np.ndarray:
 
 
 def rms(signal: np.ndarray) -> float:
-    return float(np.sqrt(np.vdot(signal, signal) / signal.size + 1e-20))
+    return float(np.sqrt(np.mean(np.square(signal)) + 1e-20))
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:

@@ -10,7 +10,7 @@ from soundscene.geometry import SPEED_OF_SOUND_M_S
 from soundscene.simulator import dsp, rooms
 from soundscene.simulator.microphones import FREQUENCIES_HZ, TAPS, Microphone
 
-_FADES = np.linspace([1, 0], [0, 1], FRAME_SAMPLES, endpoint=False, axis=1, dtype=np.float32)
+_RAMP = np.arange(FRAME_SAMPLES, dtype=np.float32) / FRAME_SAMPLES
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Stage:
 def per_sample(per_frame: np.ndarray, samples: int) -> np.ndarray:
     """Ramp between values that hold at the frames' centres."""
     edges = np.concatenate([per_frame[:1], (per_frame[:-1] + per_frame[1:]) / 2, per_frame[-1:]], dtype=np.float32)
-    return (np.stack([edges[:-1], edges[1:]], -1) @ _FADES).ravel()[:samples]
+    return (edges[:-1, None] + np.diff(edges)[:, None] * _RAMP).ravel()[:samples]
 
 
 def with_doppler(sound: np.ndarray, path_m: np.ndarray) -> np.ndarray:
@@ -76,7 +76,7 @@ def render_reverberation(
         spectra += piece * own[:, None]
     echoes = fft.irfft(spectra, overwrite_x=True)
     echoes[:, 1:, :block] += echoes[:, :-1, block:]
-    energy = np.array([np.vdot(response, response) for response in responses]) / stage.microphone.power_gain
+    energy = np.square(responses).sum((1, 2)) / stage.microphone.power_gain
     reflected = echoes[..., :block].reshape(len(echoes), -1)[:, : len(sound)]
     return reflected, np.interp(position, range(stops), energy), fft.irfft(filters[stops // 2])[:, :block]
 
