@@ -1,6 +1,7 @@
 """Link the direction map's peaks, frame by frame, into paths."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import numpy as np
 
@@ -30,13 +31,20 @@ class Path:
 
     def heading_deg(self, frame: int) -> float:
         """Where the path would be at a later frame, had it kept its recent pace for up to a second."""
-        frames, azimuth_deg = np.array(self.frames[-12:]), np.unwrap(self.azimuth_deg[-12:], period=360)
-        return float(azimuth_deg.mean() + self.pace(slice(-12, None)) * (min(frame, frames[-1] + 10) - frames.mean()))
+        middle, mean_deg, pace = self._line(slice(-12, None))
+        return mean_deg + pace * (min(frame, self.frames[-1] + 10) - middle)
 
     def pace(self, part: slice) -> float:
         """Degrees a frame, shrunk toward none where there are few frames."""
-        offsets = np.array(self.frames[part]) - np.mean(self.frames[part])
-        return float(offsets @ np.unwrap(self.azimuth_deg[part], period=360) / (offsets @ offsets + 8))
+        return self._line(part)[2]
+
+    def _line(self, part: slice) -> tuple[float, float, float]:
+        """The mean frame, the mean azimuth and the pace. For a dozen values, numpy is several times slower."""
+        frames = self.frames[part]
+        unwrapped = list(accumulate(self.azimuth_deg[part], lambda last, new: last + (new - last + 180) % 360 - 180))
+        middle = sum(frames) / len(frames)
+        rise = sum((frame - middle) * value for frame, value in zip(frames, unwrapped, strict=True))
+        return middle, sum(unwrapped) / len(frames), rise / (sum((frame - middle) ** 2 for frame in frames) + 8)
 
 
 def link(direction_map: np.ndarray) -> list[Path]:
@@ -55,13 +63,13 @@ def path_near(direction_map: np.ndarray, azimuth_deg: np.ndarray) -> Path:
 def _unbroken_paths(direction_map: np.ndarray) -> list[Path]:
     neighbours = np.max([np.roll(direction_map, shift, 1) for shift in (-2, -1, 1, 2)], axis=0)
     is_peak = (direction_map >= neighbours) & (direction_map > PEAK_THRESHOLD)
+    peaks_deg = np.concatenate(
+        [peak_azimuths_deg(part) for part in np.array_split(direction_map, len(is_peak) // 1000 + 1)]
+    )
     paths: list[Path] = []
     live: list[Path] = []
     for frame in np.flatnonzero(is_peak.any(1)).tolist():
-        azimuths_deg, heights = (
-            peak_azimuths_deg(direction_map[frame])[is_peak[frame]],
-            direction_map[frame, is_peak[frame]],
-        )
+        azimuths_deg, heights = peaks_deg[frame, is_peak[frame]], direction_map[frame, is_peak[frame]]
         live = [path for path in live if frame - path.frames[-1] <= LOST_AFTER_FRAMES]
         misses = [
             (miss_deg + DRIFT_DEG * (frame - path.frames[-1]) - min(path.strength, 5), number, peak)
