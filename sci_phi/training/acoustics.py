@@ -28,9 +28,9 @@ from soundscene.geometry import wrap_deg
 from soundscene.simulator.scenes import Simulation, Simulator
 from soundscene.simulator.sounds import SoundBank
 
-STEPS = 3_000
+STEPS = 2_500
 BATCH_SIZE = 64
-SCENES_PER_STEP = 3
+SCENES_PER_STEP = 5
 FRAMES = 60
 SOURCE_COUNTS = {1: 0.3, 2: 0.3, 3: 0.25, 4: 0.15}
 SPEECH_SHARE = 0.3
