@@ -37,6 +37,7 @@ MOST_RT60_SPREAD = 0.45
 LEAST_SPEECH_FRAMES = 4
 LEAST_SPEECH_CONFIDENCE = 0.4
 SPEECH_MARGIN_FRAMES = 3
+MOST_SHARED = 0.2
 SILENCE_DB = -120
 BACKGROUND_WINDOWS = 5
 FOLDED = "Two channels show neither front against back nor height, so a direction in front may as well be behind."
@@ -157,6 +158,8 @@ def _note_words(window: Window, tracks: list[Track], notes: list[Notes], device:
     talkers = [
         n for n, track in enumerate(tracks) if _is_speech(track) and len(window.frames[n]) >= LEAST_SPEECH_FRAMES
     ]
+    if window.audio.channels == 1:
+        talkers = _heard_alone(window, talkers)
     if not talkers:
         return
     voices = beams(window, talkers) if window.audio.channels > 1 else window.samples.expand(len(talkers), -1)
@@ -165,6 +168,12 @@ def _note_words(window: Window, tracks: list[Track], notes: list[Notes], device:
         near = window.frames[number][:, None] + np.arange(-SPEECH_MARGIN_FRAMES, SPEECH_MARGIN_FRAMES + 1)
         kept = voice.view(-1, FRAME_SAMPLES)[np.unique(near.clip(0, window.audio.frames - 1))]
         notes[number].said.append(speech.transcribe(kept.flatten().numpy(), device))
+
+
+def _heard_alone(window: Window, talkers: list[int]) -> list[int]:
+    """One channel cannot part voices, and one talker must not be given another's words."""
+    voices = np.bincount(np.concatenate([np.zeros(0, int), *(window.frames[number] for number in talkers)]))
+    return [number for number in talkers if (voices[window.frames[number]] > 1).mean() <= MOST_SHARED]
 
 
 def _room(notes: Notes) -> Room:

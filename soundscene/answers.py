@@ -33,7 +33,8 @@ class Answer(Record):
     @property
     def text(self) -> str:
         """The answer as one line for people."""
-        return f"{self.answer[:1].upper()}{self.answer[1:].rstrip('.')}. {self.explanation}".strip()
+        stop = "" if self.answer.endswith(('."', '?"', '!"')) else "."
+        return f"{self.answer[:1].upper()}{self.answer[1:].rstrip('.')}{stop} {self.explanation}".strip()
 
 
 class Question(Record):

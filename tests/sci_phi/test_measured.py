@@ -13,14 +13,15 @@ from soundscene.errors import InputError, ModelError
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import read_bank
 from soundscene.simulator.standard import standard_recipe
+from tests.tracks import scene, track
 
 
 def test_the_room_and_a_talker_are_measured(manifest):
     bank = read_bank(manifest, "test")
     simulator = Simulator(bank, [], narration_recipe(standard_recipe(bank, ["foa"]), [1]), 0)
     errors = []
-    for _, scene in zip(range(7), simulator, strict=False):
-        true, said = true_description(scene), earwitness.describe(scene.audio, transcribe=False)
+    for _, simulated in zip(range(7), simulator, strict=False):
+        true, said = true_description(simulated), earwitness.describe(simulated.audio, transcribe=False)
         a, b = true.sources[0], said.sources[0]
         gaps = true.room.rt60_s - said.room.rt60_s, a.loudness_db - b.loudness_db, a.c50_db - b.c50_db
         errors.append([*gaps, true.background.loudness_db - said.background.loudness_db, a.direction != b.direction])
@@ -82,3 +83,10 @@ def test_the_rest_is_told_when_whisper_cannot_be_had(examples, monkeypatch):
 def test_an_array_needs_its_rate():
     with pytest.raises(InputError, match="rate"):
         earwitness.describe(np.zeros((2, 16_000)))
+
+
+def test_in_mono_overlapping_voices_get_no_words(examples):
+    voices = [track(label, None, None) for label in ("male speech", "female speech")]
+    audio = read_audio(examples / "two_talkers.flac", "mono")
+    sources = earwitness.describe(audio, scene=scene(*voices, layout="mono")).sources
+    assert [source.transcript for source in sources] == [None, None]
