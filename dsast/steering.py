@@ -33,13 +33,17 @@ def arrival_products(spectra: torch.Tensor) -> torch.Tensor:
     return torch.cat([powers.sum(0, keepdim=True), products])
 
 
+def onset_share(level: torch.Tensor) -> torch.Tensor:
+    """Of power (step, bin), the share that is new since the two steps before."""
+    return (1 - F.pad(level, (0, 0, 2, 0)).unfold(0, 2, 1)[:-1].amax(-1) / (level + 1e-12)).clamp_min(0)
+
+
 def steered_maps(samples: torch.Tensor, short: torch.Tensor) -> torch.Tensor:
     """(frame, azimuth bin, map). `short` is `arrival_products` of a spectrum with several steps a frame."""
     long = arrival_products(spectrum(samples, LONG_FFT_SIZE, FRAME_SAMPLES))
     # A long window parts the notes of a chord; an onset comes before its reflections.
-    onset = 1 - F.pad(short[0], (0, 0, 2, 0)).unfold(0, 2, 1)[:-1].amax(-1) / (short[0] + 1e-12)
     foa = len(samples) == 4
-    onsets = _maps(short, onset.clamp_min(0), foa).unflatten(0, (long.shape[1], -1)).mean(1) * 3
+    onsets = _maps(short, onset_share(short[0]), foa).unflatten(0, (long.shape[1], -1)).mean(1) * 3
     return torch.cat([_maps(long, torch.ones(()), foa), onsets], -1).asinh()
 
 

@@ -7,11 +7,12 @@ import torch
 from torch.nn import functional as F
 
 from dsast import features
-from dsast.steering import arrival_products
+from dsast.steering import arrival_products, onset_share
 from grounding.mel import spectrum
 from sci_phi.hearing import Window
 from sci_phi.levels import decibels
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
+from soundscene.geometry import unit_vectors
 
 DECAY_BANDS = 12
 DECAY_CUES = 4
@@ -72,9 +73,7 @@ def _guess(window: Window, source: int) -> Guess:
 
 def _source_axes(guess: Guess) -> torch.Tensor:
     """Rows: towards the source, to its left, and above it."""
-    azimuth, elevation = np.radians([guess.azimuth_deg, guess.elevation_deg])
-    towards = [np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)]
-    left = [-np.sin(azimuth), np.cos(azimuth), 0]
+    towards, left = unit_vectors(guess.azimuth_deg, guess.elevation_deg), unit_vectors(guess.azimuth_deg + 90, 0)
     return torch.tensor(np.array([towards, left, np.cross(towards, left)]), dtype=torch.float32)
 
 
@@ -123,7 +122,7 @@ def _summary(window: Window, source: int, guess: Guess, products: torch.Tensor, 
     reading, mask, level = window.readings[source], window.cell_masks[source], products[0] + 1e-12
     arrival = torch.einsum("ab,bsf->asf", axes, products[1:] / level)
     purity = arrival.square().sum(0, keepdim=True)
-    onset = (1 - F.pad(level, (0, 0, 2, 0)).unfold(0, 2, 1)[:-1].amax(-1) / level).clamp_min(0)
+    onset = onset_share(products[0])
     means = []
     for weight in (level**0.3 * mask**3, level**0.3 * mask**3 * onset**4 * purity[0] ** 2):
         sums = _bands(

@@ -74,7 +74,7 @@ class MeasuredNarrator:
         tracks = without_fragments(scene.tracks)
         room, notes, backgrounds = Notes(), {track.id: Notes() for track in tracks}, Counter[str]()
         warnings = [*warnings_for(scene), *{"stereo": [FOLDED], "mono": [MONO]}.get(audio.layout, [])]
-        has_room = audio.channels > 1 and panning.WARNING not in scene.warnings and audio.frames >= LEAST_FRAMES
+        has_room = audio.channels > 1 and panning.WARNING not in scene.warnings
         for clock in _windows(audio, tracks):
             progress(clock[0] / audio.frames)
             present, window = self._window(audio, tracks, clock)
