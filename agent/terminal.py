@@ -31,7 +31,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     lines = [[one_line(cell) for cell in row] for row in (headings, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        print("  ".join(map(set_cell_size, line, widths)).rstrip())
+        print("  ".join(map(set_cell_size, line, widths, strict=True)).rstrip())
 
 
 @contextmanager

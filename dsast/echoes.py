@@ -34,7 +34,7 @@ class Fingerprint(NamedTuple):
     trust: torch.Tensor
     """(bin,): low between the harmonics of a voice."""
 
-    def likeness(self, other: "Fingerprint") -> float:
+    def likeness(self, other: Fingerprint) -> float:
         """Near 1 for one place, near 0 for two, and also near 0 where noise drowns the source."""
         weight = torch.minimum(self.trust, other.trust).sqrt()
         return float(F.cosine_similarity((self.ripple * weight).flatten(), (other.ripple * weight).flatten(), 0))

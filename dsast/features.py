@@ -36,19 +36,19 @@ class Features(NamedTuple):
     """(frame, azimuth bin, map)"""
 
     @classmethod
-    def stack(cls, clips: Sequence["Features"]) -> "Features":
+    def stack(cls, clips: Sequence[Features]) -> Features:
         return cls(*map(torch.stack, zip(*clips, strict=True)))
 
-    def cast(self, dtype: torch.dtype) -> "Features":
+    def cast(self, dtype: torch.dtype) -> Features:
         return Features(self.cues.to(dtype), self.steered.to(dtype))
 
-    def mirrored(self) -> "Features":
+    def mirrored(self) -> Features:
         """The same scene with left and right swapped."""
         signs = self.cues.new_ones(CUES)
         signs[LEFT_RIGHT_CUES] = -1
         return Features(self.cues * signs, mirrored_bins(self.steered, -2))
 
-    def turned(self, bins: int) -> "Features":
+    def turned(self, bins: int) -> Features:
         """The same FOA scene turned to the left by whole azimuth bins."""
         cos, sin = math.cos(math.radians(bins * BIN_DEG)), math.sin(math.radians(bins * BIN_DEG))
         x, y, _ = self.cues[..., INTENSITY].unbind(-1)

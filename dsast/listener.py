@@ -29,7 +29,7 @@ SHIPPED = {
 }
 
 
-def load_listener(folder: Path | None, device: str = "cpu") -> "Listener | PaperListener":
+def load_listener(folder: Path | None, device: str = "cpu") -> Listener | PaperListener:
     """The models in a folder that `train` wrote. The paper's preset replaces all the shipped models."""
     stored = {file.name for file in folder.glob("*.safetensors")} if folder else set()
     if stored == {grounding.wstag.FILE_NAME}:

@@ -30,12 +30,12 @@ class Reading:
         return self.mask.mean(1, dtype=np.float32)
 
     @classmethod
-    def of_all(cls, parts: list["Reading"]) -> "Reading":
+    def of_all(cls, parts: list[Reading]) -> Reading:
         """In order of time. Where parts share a frame, the first has it."""
         _, first = np.unique(np.concatenate([part.frames for part in parts]), return_index=True)
         return cls(**{name: np.concatenate([vars(part)[name] for part in parts])[first] for name in vars(parts[0])})
 
-    def only(self, keep: np.ndarray) -> "Reading":
+    def only(self, keep: np.ndarray) -> Reading:
         return Reading(**{name: values[keep] for name, values in vars(self).items()})
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from soundscene.geometry import FRAMES_PER_S, wrap_deg
 from soundscene.records import UNKNOWN_LABEL, Track
 from soundscene.vocabulary import related
 
-Item = TypeVar("Item")
 ACTIVE_ABOVE = 0.42
 ECHO_OVERLAP = 0.85
 SAME_PLACE_DEG = 20
@@ -87,7 +85,7 @@ def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progre
     ]
 
 
-def _taken(items: list[Item], progress: Progress) -> Iterator[Item]:
+def _taken[Item](items: list[Item], progress: Progress) -> Iterator[Item]:
     """Empties the list as it goes, so that a long recording's readings are not held twice."""
     count = len(items)
     while items:

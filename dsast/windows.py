@@ -26,7 +26,7 @@ SILENT_SHARE = 1e-4
 MARGIN_FRAMES = 3
 """A source may start or end this long before or after its first and last peak."""
 
-Progress = Callable[[float], None]
+type Progress = Callable[[float], None]
 """Takes the share of the work that is done."""
 
 

@@ -36,7 +36,7 @@ def _terminal_is_free() -> bool:
 
 
 @cache
-def _display() -> "Progress":
+def _display() -> Progress:
     from rich.console import Console
     from rich.progress import Progress
 

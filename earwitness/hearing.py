@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dsast.listener import Listener
     from dsast.paper.listener import PaperListener
 
-Source = str | Path | Audio | np.ndarray
+type Source = str | Path | Audio | np.ndarray
 
 LONG_S = 30
 """A shorter recording is done before a bar could be read."""
@@ -61,7 +61,7 @@ def audio_of(source: Source, rate: int | None) -> Audio:
 
 
 @lru_cache(maxsize=2)
-def listener_in(folder: Path | None, device: str) -> "Listener | PaperListener":
+def listener_in(folder: Path | None, device: str) -> Listener | PaperListener:
     from dsast.listener import load_listener  # Importing torch takes a second, and saved scenes do not need it.
 
     stored = {file.name for file in folder.glob("*.safetensors")} if folder else set()

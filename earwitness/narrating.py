@@ -55,7 +55,7 @@ def describe(
 
 
 @lru_cache(maxsize=2)
-def _measured_narrator(folder: Path | None, device: str) -> "MeasuredNarrator":
+def _measured_narrator(folder: Path | None, device: str) -> MeasuredNarrator:
     from dsast.listener import Listener
     from sci_phi.measured import MeasuredNarrator
 
@@ -66,7 +66,7 @@ def _measured_narrator(folder: Path | None, device: str) -> "MeasuredNarrator":
 
 
 @lru_cache(maxsize=1)
-def _language_narrator(folder: Path, device: str) -> "LanguageNarrator":
+def _language_narrator(folder: Path, device: str) -> LanguageNarrator:
     try:
         from sci_phi.language.narrator import LanguageNarrator
     except ModuleNotFoundError as error:

@@ -32,7 +32,7 @@ class Window:
     """(source, step, band): each source's share, its reverberation included."""
 
     @classmethod
-    def along(cls, audio: Audio, dsast: CompactDSAST, paths: Sequence[Path]) -> "Window":
+    def along(cls, audio: Audio, dsast: CompactDSAST, paths: Sequence[Path]) -> Window:
         frames = [np.array(path.frames) for path in paths]
         readings = _read(Windows(audio, dsast), paths) if audio.channels > 1 and paths else []
         masks = torch.zeros(len(paths), audio.frames, features.STEPS_PER_FRAME, features.BANDS)

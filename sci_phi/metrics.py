@@ -14,11 +14,11 @@ from soundscene.geometry import unit_vectors
 from soundscene.records import Record
 from soundscene.zones import CENTRES_DEG
 
-Similarity = Callable[[str, str], float]
+type Similarity = Callable[[str, str], float]
 """The cosine of two labels' text embeddings."""
 Matching = Literal["tuple", "separate"]
 """Sources are paired once, by best TupleScore, or anew for each metric."""
-Values = dict[str, list[float]]
+type Values = dict[str, list[float]]
 
 SCENE_METRICS = ("count_accuracy", "volume_log2_error", "rt60_error_s", "background_similarity")
 HIGHER_IS_BETTER = (

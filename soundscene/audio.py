@@ -67,7 +67,7 @@ class Audio:
         """The whole recording, so many frames at a time."""
         return (self.span(start, start + frames) for start in range(0, -(-self._length // FRAME_SAMPLES), frames))
 
-    def excerpt(self, frames: np.ndarray) -> "Audio":
+    def excerpt(self, frames: np.ndarray) -> Audio:
         """These frames alone, end to end. Nothing is read until a span of it is."""
 
         def read(start: int, stop: int) -> np.ndarray:

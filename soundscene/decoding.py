@@ -66,7 +66,7 @@ class Recording:
                 for converted in to_float.resample(frame):
                     decoded_s += converted.samples / self.rate
                     yield converted.to_ndarray().reshape(-1, self.channel_count)
-        except (av.FFmpegError, ValueError):
+        except av.FFmpegError, ValueError:
             cut_off = True
         else:
             length_is_a_guess = container.format.name in ("mp3", "aac")

@@ -57,7 +57,7 @@ class Description(Record):
     snr_db: float | None = Field(None, description="Of a simulated scene: the sources' mean level over the background.")
 
 
-Describer = Callable[[], Description]
+type Describer = Callable[[], Description]
 """Describes one recording when that is first needed, since it is slow."""
 
 

@@ -12,7 +12,7 @@ from soundscene.dcase import DCASE_CLASSES
 from soundscene.geometry import fold_deg, unit_vectors
 from soundscene.records import Record
 
-Rows = Sequence[Mapping[str, float]]
+type Rows = Sequence[Mapping[str, float]]
 """As `dcase.read_rows` gives them."""
 WITHIN_DEG = 20
 WITHIN_DISTANCE = 1

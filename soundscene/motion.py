@@ -81,10 +81,10 @@ class Motion:
     frames: slice
 
     @classmethod
-    def of(cls, track: Track) -> "Motion":
+    def of(cls, track: Track) -> Motion:
         return cls(track, slice(0, len(track.time_s)))
 
-    def between(self, start_s: float, end_s: float) -> "Motion | None":
+    def between(self, start_s: float, end_s: float) -> Motion | None:
         """The frames that overlap a span of time, or None if the source is silent in it."""
         slack = FRAME_S / 100
         first = int(np.searchsorted(self.time_s, start_s - FRAME_S + slack))
@@ -93,7 +93,7 @@ class Motion:
             return None
         return Motion(self.track, slice(self.frames.start + first, self.frames.start + last))
 
-    def part(self, from_share: float, to_share: float) -> "Motion":
+    def part(self, from_share: float, to_share: float) -> Motion:
         """A stretch given as shares of the frames: (0, 0.5) is the first half. It has at least one frame."""
         count = len(self.time_s)
         first = min(int(from_share * count), count - 1)

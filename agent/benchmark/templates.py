@@ -11,7 +11,7 @@ from soundscene.queries.schema import Moment, Quantity, Relation, Trait
 # A template is run on a scene that holds only its sounds: {a} is track 0, and {b} is track 1.
 A, B = [0], [1]
 
-Condition = tuple[Query, bool]
+type Condition = tuple[Query, bool]
 """A query, and whether it must hold or fail."""
 
 

@@ -11,7 +11,7 @@ from soundscene.queries import naming
 from soundscene.records import Scene, Track
 from soundscene.vocabulary import GROUPS, LABELS, is_a
 
-Quantifier = Literal["the", "any", "all", "none", "count", "which"]
+type Quantifier = Literal["the", "any", "all", "none", "count", "which"]
 
 
 def _set(words: str) -> frozenset[str]:

@@ -15,7 +15,7 @@ from soundscene.records import Scene
 from soundscene.vocabulary import is_a
 from soundscene.wording import evidence, listed, name_of, sentence
 
-Resolver = Callable[[str], list[int]]
+type Resolver = Callable[[str], list[int]]
 """From a mention, such as "the woman on the left", to the ids of its tracks. Raises Unknowable."""
 
 _ROOM = r"(room|space|hall|place|venue)"

@@ -14,7 +14,7 @@ from agent.builtin.parser import Words, numbers_in
 from soundscene.queries import Check, Finding, run
 from soundscene.records import Scene
 
-Span = tuple[float, float]
+type Span = tuple[float, float]
 
 TIMES: dict[str, Span] = {
     "early": (0, 1 / 3),

@@ -14,7 +14,7 @@ from agent.builtin.meanings import FORMS, JOINERS, ROLES, Form, Joiner, Role, To
 from agent.builtin.network import Network, shipped
 from agent.builtin.shapes import Shape
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 _LIKELY = 6
 SURE = 0.9

@@ -17,7 +17,7 @@ from soundscene.simulator.scenes import Simulation, Simulator
 MIXTURE_SHARE = 0.35
 CLIPS_AT_ONCE = 8
 
-Masker = Callable[[Simulation], list[torch.Tensor]]
+type Masker = Callable[[Simulation], list[torch.Tensor]]
 """A mask (step, band) for each source of a scene."""
 
 

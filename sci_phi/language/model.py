@@ -54,13 +54,13 @@ class Heard(NamedTuple):
     mel: torch.Tensor
 
     @classmethod
-    def of(cls, samples: np.ndarray, features: AudioFeatures) -> "Heard":
+    def of(cls, samples: np.ndarray, features: AudioFeatures) -> Heard:
         """From AmbiX (channel, sample) of up to CLIP_S."""
         samples = np.pad(samples, ((0, 0), (0, CLIP_S * SAMPLE_RATE - samples.shape[1])))
         return cls(seldnet.foa_maps(samples), features(samples[0]))
 
     @classmethod
-    def stack(cls, clips: Sequence["Heard"]) -> "Heard":
+    def stack(cls, clips: Sequence[Heard]) -> Heard:
         return cls(*map(torch.stack, zip(*clips, strict=True)))
 
 

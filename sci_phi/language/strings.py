@@ -59,7 +59,7 @@ def parse(string: str) -> tuple[Description, int]:
                 )
             else:
                 unread += 1
-        except (ValidationError, json.JSONDecodeError):
+        except ValidationError, json.JSONDecodeError:
             unread += 1
     return Description(room=room, background=background, sources=sorted(sources, key=loudest_first)), unread
 

@@ -11,7 +11,7 @@ from soundscene.motion import Course, Motion
 from soundscene.queries.schema import Moment, Trait, Unknowable
 from soundscene.records import Scene
 
-Test = Callable[[Motion], bool]
+type Test = Callable[[Motion], bool]
 
 _MISSING = {
     "azimuth": "the recording gives no direction for this sound",

@@ -8,7 +8,7 @@ from soundscene.geometry import FRAMES_PER_S, unit_vectors
 from soundscene.simulator.dsp import log_uniform
 from soundscene.simulator.rooms import Room
 
-Move = Literal["stand", "louder", "approach", "retreat", "cross", "pass by", "out and back", "drive by"]
+type Move = Literal["stand", "louder", "approach", "retreat", "cross", "pass by", "out and back", "drive by"]
 STANDING: tuple[Move, ...] = ("stand", "louder")
 NEAREST_M, FARTHEST_M = 0.45, 7.0
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from soundscene.simulator.paths import STANDING, Move, draw_path
 from soundscene.simulator.render import Stage
 from soundscene.simulator.sounds import VEHICLE, SoundBank, activity
 
-Choice = TypeVar("Choice")
 PATH_TRIES = 200
 MOVES: dict[Move, float] = {
     "stand": 0.24, "louder": 0.16, "approach": 0.18, "retreat": 0.18,
@@ -147,7 +145,7 @@ class Simulator:
         gain = dsp.from_db(-rng.uniform(1, 20)) / np.abs(mix).max()
         return Simulation(Audio(mix * gain, layout), sources, background, stage, float(gain))
 
-    def _pick(self, odds: Mapping[Choice, float]) -> Choice:
+    def _pick[Choice](self, odds: Mapping[Choice, float]) -> Choice:
         weights = np.cumsum(list(odds.values()))
         return list(odds)[np.searchsorted(weights, self.rng.random() * weights[-1], side="right")]
 

@@ -11,7 +11,7 @@ from agent.builtin.training.verbs import Tense, inflect_marked
 from soundscene.queries.schema import Trait
 from soundscene.queries.traits import PATTERNS, PLACES, TRENDS
 
-Frame = Literal["inverted", "declared", "bare"]
+type Frame = Literal["inverted", "declared", "bare"]
 """As in "did it move", "it moved", and "moved"."""
 
 ONE = "<S $ONE >"

@@ -18,7 +18,7 @@ from agent.builtin.words import name_flags, token_of
 
 log = logging.getLogger(__name__)
 
-Batch = tuple[tuple[Tensor, ...], dict[str, Tensor]]
+type Batch = tuple[tuple[Tensor, ...], dict[str, Tensor]]
 
 _BATCH_SIZE = 96
 _PEAK_RATE = 5e-3

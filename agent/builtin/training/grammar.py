@@ -25,7 +25,7 @@ from random import Random
 
 PARAPHRASES = Path(__file__).with_name("paraphrases")
 
-Template = tuple["str | list[Template]", ...]
+type Template = tuple[str | list[Template], ...]
 """Pieces in order: text, a macro, or a list of alternatives."""
 
 _KINDS = {"+": "plural", "?": "question", "which:": "which", "count:": "count", "=": "fragment", ":": "place"}

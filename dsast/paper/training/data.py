@@ -12,7 +12,7 @@ from dsast.paper.training.dcase_folder import Clip
 from dsast.paper.training.loss import to_targets
 from soundscene.simulator.scenes import Simulation, Simulator
 
-Example = dict[str, torch.Tensor]
+type Example = dict[str, torch.Tensor]
 
 
 @dataclass(frozen=True)
