@@ -1,7 +1,9 @@
 """Where the models run, and in half precision where that is faster."""
 
+import logging
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any
 
 import torch
 from torch import nn
@@ -9,25 +11,45 @@ from torch.utils._pytree import tree_map_only
 
 from soundscene.errors import InputError
 
-Result = TypeVar("Result")
+log = logging.getLogger(__name__)
 
 
-def has_fast_bfloat16(device: str) -> bool:
-    if device == "cuda":
-        return torch.cuda.is_bf16_supported()
-    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+def has_fast_bfloat16(device: torch.device | str) -> bool:
+    """Only in hardware: emulated, it is slower than float32."""
+    device = torch.device(device)
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
-    return torch.bfloat16 if has_fast_bfloat16(device.type) else torch.float32
+    return torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
 
 
 def device_named(name: str) -> torch.device:
-    """`auto` is a CUDA GPU if there is one. Other names are torch's, such as cpu, cuda:1 or mps."""
+    """`auto` is `best_device`. Other names are torch's, such as cpu, cuda:1 or mps."""
+    return best_device() if name == "auto" else _tried(name)
+
+
+@cache
+def best_device() -> torch.device:
+    """CUDA if it works, else Apple's MPS if it works, else the CPU."""
+    for name, is_present in (("cuda", torch.cuda.is_available), ("mps", torch.backends.mps.is_available)):
+        if is_present():
+            try:
+                return _tried(name)
+            except InputError as error:
+                log.warning("Not using %s: %s", name, str(error.__cause__).partition("\n")[0])
+    return torch.device("cpu")
+
+
+def _tried(name: str) -> torch.device:
+    """A GPU that is full, or too old for this build of torch, fails only once it has to compute."""
     try:
-        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
+        device = torch.device(name)
+        (torch.ones(1, device=device) + 1).cpu()
+    except (RuntimeError, AssertionError, ImportError, torch.cuda.DeferredCudaCallError) as error:
         raise InputError(f"The device {name!r} cannot be used here; give auto or cpu.") from error
     return device
 
@@ -44,10 +66,10 @@ def narrow(frozen: nn.Module) -> None:
             layer.to(dtype)
 
 
-def run(call: Callable[..., Result], *inputs: Any, exact: bool = False) -> Result:
+def run[Result](call: Callable[..., Result], *inputs: Any, exact: bool = False) -> Result:
     """Call a model or one of its methods where it lives. Tensors come back on the CPU, as float32."""
     device = device_of(getattr(call, "__self__", call))  # type: ignore[arg-type]
-    halves = has_fast_bfloat16(device.type) and not exact
+    halves = has_fast_bfloat16(device) and not exact
     with torch.autocast(device.type if halves else "cpu", torch.bfloat16, enabled=halves):
         outputs = call(*tree_map_only(torch.Tensor, lambda tensor: tensor.to(device), inputs))
     return tree_map_only(torch.Tensor, lambda tensor: tensor.float().cpu(), outputs)

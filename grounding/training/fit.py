@@ -10,7 +10,7 @@ from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger
 from lightning.pytorch.utilities import rank_zero_only
 
-from grounding.hardware import has_fast_bfloat16
+from grounding.hardware import best_device, has_fast_bfloat16
 from grounding.training.muon import Muon
 from soundscene.errors import InputError
 
@@ -68,13 +68,17 @@ def fit(
     learner: Learner, training: Iterable[Any], validation: Iterable[Any], run: Path, steps: int, devices: int = 1
 ) -> None:
     """Train up to `steps`, going on from the checkpoint in `run` when there is one."""
-    if 0 < torch.cuda.device_count() < devices:
-        raise InputError(f"--devices is {devices}, but this machine has {torch.cuda.device_count()} GPUs.")
+    device = best_device()
+    # On the CPU, the devices are processes.
+    most = torch.cuda.device_count() if device.type == "cuda" else 1 if device.type == "mps" else devices
+    if devices > most:
+        raise InputError(f"--devices is {devices}, but this machine has {most} GPU{'s' * (most > 1)}.")
     interval = min(steps, 500)
     trainer = lightning.Trainer(
         max_steps=steps,
+        accelerator=device.type,
         devices=devices,
-        precision="bf16-mixed" if has_fast_bfloat16("cuda" if torch.cuda.is_available() else "cpu") else "32-true",
+        precision="bf16-mixed" if has_fast_bfloat16(device) else "32-true",
         gradient_clip_val=5,
         val_check_interval=interval,
         check_val_every_n_epoch=None,
