@@ -17,13 +17,18 @@ from soundscene.records import Scene
 def ray_cluster(address: str, hearing: Hearing) -> Iterator[tuple[Callable[[Path], Callable[[], Scene]], int]]:
     """Yields the function that starts on a recording and gives one that waits for it, and the cluster's core count."""
     if not find_spec("ray"):
-        raise InputError("--ray needs Ray: run pip install '.[ray]' in the project's folder.")
+        raise InputError("--ray needs Ray: run pip install '.[ray]' in the project's folder, on Python 3.14.")
+    if address.startswith("ray://") and not find_spec("grpc"):
+        raise InputError("A ray:// address needs Ray's client: run pip install '.[ray]' in the project's folder.")
     import ray
 
     try:
         connection = ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise InputError(f"No Ray cluster answers at {address}; start one with `ray start --head`.") from error
+    except RuntimeError as error:  # Such as a cluster on another release of Python or Ray.
+        ray.shutdown()  # It is left half connected.
+        raise InputError(f"Cannot join the Ray cluster at {address}: {' '.join(str(error).split())}") from error
     hearing = replace(hearing, model=hearing.model and hearing.model.resolve())
     task = ray.remote(_scene_or_error)
 
