@@ -27,7 +27,7 @@ def ask(
     choices: Sequence[str] = (),
     *,
     reasoner: ReasonerName = "auto",
-    llm: "Ollama | BaseChatModel | None" = None,
+    llm: Ollama | BaseChatModel | None = None,
     labels: Sequence[str] = (),
     model: str | Path | None = None,
     layout: LayoutOption = "auto",

@@ -35,7 +35,7 @@ def check_question(question: str, choices: Sequence[str]) -> None:
 class Reasoner:
     """Answers questions about scenes. Making one checks the server, so a missing one is known before listening."""
 
-    def __init__(self, name: ReasonerName, llm: "Ollama | BaseChatModel") -> None:
+    def __init__(self, name: ReasonerName, llm: Ollama | BaseChatModel) -> None:
         if name not in get_args(ReasonerName):
             raise InputError(f"There is no reasoner {name!r}; use {', '.join(get_args(ReasonerName))}.")
         self._may_fall_back = name == "auto"

@@ -1,3 +1,4 @@
+import os
 import socket
 from pathlib import Path
 
@@ -11,6 +12,15 @@ def no_ollama(monkeypatch):
         unused.bind(("127.0.0.1", 0))
         monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{unused.getsockname()[1]}")
         monkeypatch.delenv("EARWITNESS_LLM", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_langsmith():
+    """Tests call the tools as a user's agent does, which would trace to a developer's own account."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("LANGSMITH_", "LANGCHAIN_"))]:
+            patch.delenv(name)
         yield
 
 

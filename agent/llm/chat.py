@@ -3,26 +3,28 @@
 import logging
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
+from jsonschema import Draft202012Validator
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from langchain_ollama import ChatOllama
 
+from agent.llm.replies import json_object
 from agent.llm.server import DEFAULT_CONTEXT_TOKENS, ServedModel, ServerError
+from agent.llm.tracing import traced_only_on_request
 from soundscene.errors import ModelError
 
 SEED = 0
 TEMPERATURE = 0.6  # DeepSeek's advice for R1, which can loop for ever when decoded greedily.
+DOES_NOT_FIT = "The question does not fit the language model's context; raise --context-tokens."
 
 _REPLY_TOKENS = 400
-_THINKING_TOKENS = 4096
+_LEAST_PROMPT_TOKENS = 3072  # The agent's instructions, a few tracks and its results.
 _TEMPLATE_AND_RETRY_TOKENS = 250
 _UNCONFIGURED_OLLAMA_CONTEXT_TOKENS = 4096
 _TOKEN = re.compile(rb" ?[A-Za-z][a-z]{0,2}|.", re.DOTALL)
-
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -37,61 +39,81 @@ class Chat:
 
     def __init__(self, model: ServedModel | BaseChatModel, greedy: bool = False) -> None:
         self._model = _connect(model, greedy) if isinstance(model, ServedModel) else model
-        context_tokens, reply_tokens = DEFAULT_CONTEXT_TOKENS, _THINKING_TOKENS
+        self._context_tokens, self._thinks = DEFAULT_CONTEXT_TOKENS, False
+        reply_tokens = _reply_tokens(self._context_tokens, thinks=True)
         if isinstance(self._model, ChatOllama):
-            context_tokens = self._model.num_ctx or _UNCONFIGURED_OLLAMA_CONTEXT_TOKENS
-            reply_tokens = max(self._model.num_predict or 0, _REPLY_TOKENS)
-        self._prompt_limit = context_tokens - reply_tokens
+            self._context_tokens = self._model.num_ctx or _UNCONFIGURED_OLLAMA_CONTEXT_TOKENS
+            # Unless it is told not to, the server lets any model think that can.
+            self._thinks = model.thinks if isinstance(model, ServedModel) else self._model.reasoning is not False
+            limit = max(self._model.num_predict or 0, 0)  # Less than one is no limit.
+            reply_tokens = max(limit or _reply_tokens(self._context_tokens, self._thinks), _REPLY_TOKENS)
+        self._prompt_limit = self._context_tokens - reply_tokens
 
     def room_after(self, system: str) -> int:
         """How many tokens the user's message may have. Ollama drops the start of a longer prompt without a word."""
         return self._prompt_limit - _TEMPLATE_AND_RETRY_TOKENS - estimate_tokens(system)
 
-    def ask(self, system: str, message: str, schema: dict[str, Any], parse: Callable[[str], T]) -> T:
+    def ask[T](self, system: str, message: str, schema: dict[str, Any], parse: Callable[[str], T]) -> T:
         """Parse the reply. If `parse` raises ValueError, tell the model why and ask once more."""
+        if estimate_tokens(message) > self.room_after(system):
+            raise ModelError(DOES_NOT_FIT)
         try:
-            return parse(self._reply(system, message, schema))
+            return parse(self._reply(system, message, schema, self._thinks))
         except ValueError as problem:
             log.debug("Asking again: %s", problem)
             correction = (
                 f"\n\nYour last reply was refused: {str(problem)[:120]}. Be brief, and reply with one JSON object."
             )
         try:
-            return parse(self._reply(system, message + correction, schema))
+            # Without thinking, the schema holds from the first token and the reply has the output limit to itself.
+            return parse(self._reply(system, message + correction, schema, think=False))
         except ValueError as problem:
             raise ModelError(
                 f"The language model gave no usable reply in two tries ({str(problem)[:120]}); "
                 "name another with --llm, or use --reasoner builtin."
             ) from problem
 
-    def _reply(self, system: str, message: str, schema: dict[str, Any]) -> str:
-        reply = self._invoke([SystemMessage(system), HumanMessage(message)], schema)
+    def _reply(self, system: str, message: str, schema: dict[str, Any], think: bool) -> str:
+        with traced_only_on_request(self._model.callbacks):
+            reply = self._invoke([SystemMessage(system), HumanMessage(message)], schema, think)
         # Older servers, and other providers, leave the thinking in the text.
         inline_thinking, _, text = reply.text.rpartition("</think>")
-        if thinking := reply.additional_kwargs.get("reasoning_content") or inline_thinking.replace("<think>", ""):
-            log.debug("Thinking: %s", thinking)
+        thinking = reply.additional_kwargs.get("reasoning_content")
+        if thinking or inline_thinking:
+            log.debug("Thinking: %s", thinking or inline_thinking.replace("<think>", ""))
         log.debug("Reply: %s", text)
-        if (reply.response_metadata.get("prompt_eval_count") or 0) > self._prompt_limit:
-            raise ModelError("The prompt left the language model too little room to reply; raise --context-tokens.")
+        # The count includes any thinking, so nothing short of a full context shows that something was dropped.
+        if (reply.response_metadata.get("prompt_eval_count") or 0) >= self._context_tokens:
+            raise ModelError(DOES_NOT_FIT)
         if reply.response_metadata.get("done_reason") == "length":
             raise ValueError("it was cut off at the output limit")
+        # The server applies the schema when the thinking ends, and so not at all where there was none.
+        if think and not thinking and not Draft202012Validator(schema).is_valid(json_object(text)):
+            raise ValueError("it does not have the form that was asked for")
         return text
 
-    def _invoke(self, messages: list[BaseMessage], schema: dict[str, Any]) -> BaseMessage:
+    def _invoke(self, messages: list[BaseMessage], schema: dict[str, Any], think: bool) -> BaseMessage:
         if not isinstance(self._model, ChatOllama):
             try:
                 return self._model.invoke(messages)
             except Exception as error:  # Each provider has errors of its own.
                 raise ServerError(f"The language model failed: {error}") from error
+        reasoning = False if self._thinks and not think else self._model.reasoning
         try:
             # Unstreamed, the time-out bounds the whole reply and not each token.
-            return self._model.invoke(messages, format=schema, stream=False)
+            return self._model.invoke(messages, format=schema, stream=False, reasoning=reasoning)
         except httpx.TimeoutException as error:
             raise ServerError("Ollama did not reply in time; raise --timeout, or use --reasoner builtin.") from error
         except Exception as error:  # A dying server surfaces as any of httpx's, ollama's and pydantic's errors.
             raise ServerError(
                 f"Ollama failed ({str(error)[:200]}); check `ollama serve`, or use --reasoner builtin."
             ) from error
+
+
+def _reply_tokens(context_tokens: int, thinks: bool) -> int:
+    """Thinking spends the output limit too. It gets half the context, or what the prompt can spare of a small one."""
+    spare = min(context_tokens // 2, context_tokens - _LEAST_PROMPT_TOKENS)
+    return max(spare, _REPLY_TOKENS) if thinks else _REPLY_TOKENS
 
 
 def _connect(served: ServedModel, greedy: bool) -> ChatOllama:
@@ -101,9 +123,8 @@ def _connect(served: ServedModel, greedy: bool) -> ChatOllama:
         base_url=settings.url,
         client_kwargs=settings.http_options(settings.timeout_s),
         num_ctx=served.context_tokens,
-        # Thinking spends the output limit too, and asking it of a model that cannot think is an error.
-        num_predict=served.context_tokens // 2 if served.thinks else _REPLY_TOKENS,
-        reasoning=True if served.thinks else None,
+        num_predict=_reply_tokens(served.context_tokens, served.thinks),
+        reasoning=True if served.thinks else None,  # Asking it of a model that cannot think is an error.
         temperature=0 if greedy else TEMPERATURE,
         seed=SEED,
     )

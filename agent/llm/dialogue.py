@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from string import Template
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import prompts
 from agent.llm.chat import Chat, estimate_tokens
 from agent.llm.checking import brief
 from agent.llm.prompting import scene_message
-from agent.llm.replies import ToolCall, query_schemas
+from agent.llm.replies import ToolCall, query_schemas, renamed
 from earwitness.tools.definitions import TOOLS, Analysis
 from soundscene.errors import EarwitnessError
 from soundscene.queries import Finding, Query, run
@@ -23,8 +23,6 @@ POINTS_A_TRACK = 5  # The facts and the queries use every frame; the samples onl
 
 _MAX_RESULT_CHARACTERS = 400
 _MAX_TOOL_CHARACTERS = 1200
-
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +38,7 @@ class Dialogue:
     results: list[dict[str, Any]] = field(default_factory=list)
     last: tuple[Query, Finding] | None = None
 
-    def ask(self, request: str, schema: dict[str, Any], parse: Callable[[str], T]) -> T:
+    def ask[T](self, request: str, schema: dict[str, Any], parse: Callable[[str], T]) -> T:
         """`request` is ours and follows the JSON; anything from the user or the model belongs in the JSON."""
         ending = f"\n\n{request}" if request else ""
         message = scene_message(
@@ -60,7 +58,7 @@ class Dialogue:
         finding = run(self.analysis.scene, query)
         result = f"{finding.answer}. {finding.explanation}"[:_MAX_RESULT_CHARACTERS]
         log.debug("Result: %s", result)
-        self.results.append({"query": brief(query), "result": result})
+        self.results.append({"query": renamed(brief(query)), "result": result})
         self.last = query, finding
 
     def call(self, step: ToolCall) -> None:
@@ -72,7 +70,7 @@ class Dialogue:
         except EarwitnessError as error:
             result = str(error)[:_MAX_RESULT_CHARACTERS]
         log.debug("Result: %s", result)
-        self.results.append({"tool": step.tool, "arguments": step.arguments, "result": result})
+        self.results.append({"tool": step.tool, "tool_arguments": step.tool_arguments, "result": result})
 
 
 @cache

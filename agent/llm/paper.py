@@ -22,8 +22,8 @@ def answer(chat: Chat, scene: Scene, question: str, choices: Sequence[str] = ())
         return Answer(answer=CANNOT_TELL, explanation=reason, evidence=cited, reasoner="paper")
     system = prompts.load("paper")
     message = scene_message(scene, question, choices, chat.room_after(system))
-    schema = object_schema(explanation={"type": "string", "maxLength": 300}, answer=answer_schema(question, choices))
+    schema = object_schema(analysis={"type": "string", "maxLength": 300}, answer=answer_schema(question, choices))
     reply = chat.ask(system, message, schema, partial(parse_conclusion, choices=choices))
     return Answer(
-        answer=reply.answer, explanation=reply.explanation, evidence=cited, reasoner="paper", warnings=[UNCHECKED]
+        answer=reply.answer, explanation=reply.analysis, evidence=cited, reasoner="paper", warnings=[UNCHECKED]
     )

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from agent.llm.chat import estimate_tokens
+from agent.llm.chat import DOES_NOT_FIT, estimate_tokens
 from soundscene.errors import ModelError
 from soundscene.records import Scene, Track
 from soundscene.wording import name_of, summarise
 
 _MAX_LABEL_CHARACTERS = 80
 _MIN_POINTS = 3
+_MIN_RESULT_CHARACTERS = 100
 _MIN_TOKENS_A_TRACK = 50
 _MIN_TOKENS_A_POINT = 4
 
@@ -28,7 +29,10 @@ def scene_message(
     first_ids: Collection[int] = (),
     results: Sequence[Mapping[str, Any]] = (),
 ) -> str:
-    """Thin the tracks until the message fits; then leave out the shortest, sparing those in `first_ids`."""
+    """Thin the tracks until the message fits; then leave out the shortest, sparing those in `first_ids`.
+
+    As a last resort the longest results lose their ends.
+    """
     ranked = sorted(scene.tracks, key=lambda track: (track.id not in first_ids, -len(track.time_s)))
     count = min(len(ranked), max(budget_tokens, 0) // _MIN_TOKENS_A_TRACK)
     longest = max((len(track.time_s) for track in ranked), default=0)
@@ -38,6 +42,7 @@ def scene_message(
         for track in ranked[:count]
         if with_facts
     ]
+    characters = max((len(step["result"]) for step in results), default=0)
     while True:
         fields: dict[str, Any] = {"events": [_event(track, points) for track in ranked[:count]]}
         if count < len(ranked):
@@ -46,7 +51,8 @@ def scene_message(
             fields |= {"facts": facts[:count], "layout": scene.layout, "duration_s": round(scene.duration_s, 1)}
         # What changes from step to step comes last, so that the server can reuse its work on the rest.
         fields["question"] = question
-        fields |= {name: value for name, value in {"choices": list(choices), "results": list(results)}.items() if value}
+        steps = [{**step, "result": step["result"][:characters]} for step in results]
+        fields |= {name: value for name, value in {"choices": list(choices), "results": steps}.items() if value}
         # Escaped, a label such as "<|im_end|>" cannot pose as the end of a turn.
         message = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
         message = message.encode(errors="replace").decode()  # A terminal in another encoding leaves surrogates.
@@ -56,8 +62,10 @@ def scene_message(
             points = max(points * 2 // 3, _MIN_POINTS)
         elif count > 1:
             count = count * 3 // 4
+        elif characters > _MIN_RESULT_CHARACTERS:
+            characters = characters * 3 // 4
         else:
-            raise ModelError("The question does not fit the language model's context; raise --context-tokens.")
+            raise ModelError(DOES_NOT_FIT)
 
 
 def _event(track: Track, points: int) -> dict[str, Any]:

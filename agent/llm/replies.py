@@ -1,8 +1,12 @@
-"""What a language model may reply: an answer, a typed query or a tool call. As a schema, and as a parser."""
+"""What a language model may reply: an answer, a typed query or a tool call. As a schema, and as a parser.
+
+A model writes the required fields first and in the schema's order, which Ollama sorts from 0.30 on. So fields are
+named such that the alphabet's order is the one to think in.
+"""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import Field, TypeAdapter, ValidationError, validate_call
@@ -17,35 +21,42 @@ from soundscene.queries import Query
 from soundscene.records import Record
 
 _QUERIES: TypeAdapter[Query] = TypeAdapter(Query)
+_NAMES_FOR_THE_MODEL = {"first": "trait_1", "second": "trait_2"}  # "first" would come before "kind".
 
 
 class Conclusion(Record):
-    explanation: str
+    analysis: str
     answer: str
 
 
 class ToolCall(Record):
     tool: str
-    arguments: dict[str, Any] = Field({})
+    tool_arguments: dict[str, Any] = Field({})
 
     def run(self, analysis: Analysis) -> Result:
         tool = next((tool for tool in TOOLS if tool.__name__ == self.tool), None)
         if tool is None:
             raise InputError("There is no such tool.")
         try:
-            return validate_call(tool)(analysis, **self.arguments)
+            return validate_call(tool)(analysis, **self.tool_arguments)
         except ValidationError as error:
             raise InputError(first_problem(error)) from error
 
 
 def query_schemas() -> dict[str, Any]:
-    """Each kind of query, and what they refer to, by name. A model writes required fields first and in order."""
+    """Each kind of query, and what they refer to, by name."""
     schemas = _QUERIES.json_schema()["$defs"]
     for schema in schemas.values():
-        if "kind" in schema["properties"]:
-            schema["required"] = ["kind", "sound", *schema.get("required", ())]
-            schema["properties"] = dict.fromkeys(schema["required"]) | schema["properties"]
+        # With an optional end, a model that began a window with its start could not give it one.
+        required = ["kind", "sound", *schema.get("required", ())] if "kind" in schema["properties"] else None
+        schema["required"] = sorted(renamed(dict.fromkeys(required or schema["properties"])))
+        schema["properties"] = dict(sorted(renamed(schema["properties"]).items()))
     return schemas
+
+
+def renamed(fields: Mapping[str, Any], names: Mapping[str, str] = _NAMES_FOR_THE_MODEL) -> dict[str, Any]:
+    """A query's fields, by default under the names that the model knows."""
+    return {names.get(name, name): value for name, value in fields.items()}
 
 
 def answer_schema(question: str, choices: Sequence[str]) -> dict[str, Any]:
@@ -62,27 +73,30 @@ def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_
     schemas = query_schemas()
     kinds = [{"$ref": f"#/$defs/{name}"} for name, schema in schemas.items() if "kind" in schema["properties"]]
     query = object_schema(query={"anyOf": kinds})
-    call = object_schema(tool={"enum": [tool.__name__ for tool in TOOLS]}, arguments={"type": "object"})
+    call = object_schema(tool={"enum": [tool.__name__ for tool in TOOLS]}, tool_arguments={"type": "object"})
     return {**({"anyOf": [query, conclusion, call]} if may_answer else query), "$defs": schemas}
 
 
 def parse_step(text: str, choices: Sequence[str]) -> Query | ToolCall | Conclusion:
     """Raises ValueError with a reason that the model can act on."""
     fields = json_object(text)
-    if not (fields.get("query") or fields.get("tool")):
+    query = fields.get("query")
+    if not (query or fields.get("tool")):
         return parse_conclusion(text, choices)
+    if isinstance(query, dict):
+        query = renamed(query, {theirs: ours for ours, theirs in _NAMES_FOR_THE_MODEL.items()})
     try:
-        return _QUERIES.validate_python(fields["query"]) if fields.get("query") else ToolCall.model_validate(fields)
+        return _QUERIES.validate_python(query) if query else ToolCall.model_validate(fields)
     except ValidationError as error:
         raise ValueError(f"its query is not valid: {first_problem(error)}") from error
 
 
 def parse_conclusion(text: str, choices: Sequence[str]) -> Conclusion:
     fields = json_object(text)
-    answer, explanation = fields.get("answer"), fields.get("explanation")
+    answer, analysis = fields.get("answer"), fields.get("analysis")
     if not isinstance(answer, str) or not answer.strip(" ."):
         raise ValueError('it has no "answer" text')
-    return Conclusion(explanation=explanation if isinstance(explanation, str) else "", answer=_spell(answer, choices))
+    return Conclusion(analysis=analysis if isinstance(analysis, str) else "", answer=_spell(answer, choices))
 
 
 def _spell(answer: str, choices: Sequence[str]) -> str:

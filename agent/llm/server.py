@@ -13,6 +13,8 @@ DEFAULT_TIMEOUT_S = 600.0
 DEFAULT_CONTEXT_TOKENS = 8192
 MIN_CONTEXT_TOKENS = 4096
 
+_DEFAULT_URL = "http://127.0.0.1:11434"
+_NOT_AN_ADDRESS = "--host or OLLAMA_HOST is not an address such as 127.0.0.1:11434; correct it."
 _CONNECT_TIMEOUT_S = 2.0
 _PROBE_TIMEOUT_S = 5.0
 
@@ -38,18 +40,22 @@ class Ollama:
 
     @property
     def url(self) -> str:
-        """Read as Ollama's own tools read OLLAMA_HOST: the scheme, the host and the port are each optional."""
+        """As the `ollama` package reads the address, but with the login, which it drops."""
         text = (self.host or os.environ.get("OLLAMA_HOST") or "").strip()
+        if not text:
+            return _DEFAULT_URL  # Importing the package takes longer than many an answer.
         try:
-            parts = urlsplit(text if "://" in text else f"http://{text}")
-            scheme_port = {"http": 80, "https": 443}[parts.scheme]
-            port = parts.port or (scheme_port if "://" in text else 11434)
-        except (ValueError, KeyError) as error:
-            raise ServerError("--host or OLLAMA_HOST is not an address such as 127.0.0.1:11434; correct it.") from error
-        name = parts.hostname or "127.0.0.1"
-        name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(name, name)  # Where the server listens, not where it is.
-        login, at, _ = parts.netloc.rpartition("@")
-        return f"{parts.scheme}://{login}{at}{f'[{name}]' if ':' in name else name}:{port}{parts.path.rstrip('/')}"
+            from ollama._client import _parse_host  # The import itself fails on a bad OLLAMA_HOST.
+
+            parts = urlsplit(_parse_host(text))
+            login, at, _ = urlsplit(text if "://" in text else f"//{text}").netloc.rpartition("@")
+        except Exception as error:  # The package's own client raises urllib's errors and httpx's.
+            raise ServerError(_NOT_AN_ADDRESS) from error
+        if parts.scheme not in ("http", "https") or text.endswith("://"):
+            raise ServerError(_NOT_AN_ADDRESS)
+        name, _, port = parts.netloc.rpartition(":")
+        name = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(name, name)  # Where the server listens, not where it is.
+        return parts._replace(netloc=f"{login}{at}{name}:{port}").geturl()
 
     @property
     def address(self) -> str:
@@ -68,7 +74,7 @@ class Ollama:
         timeout = httpx.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
         return {"timeout": timeout, "trust_env": not is_local, "follow_redirects": False}
 
-    def find_model(self) -> "ServedModel":
+    def find_model(self) -> ServedModel:
         """Ask the server about the model. This does not load it."""
         import httpx
 

@@ -1,4 +1,6 @@
 import json
+import math
+import re
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -76,24 +78,64 @@ def cli(capsys):
 
 
 class ScriptedOllama(ThreadingHTTPServer):
-    """Speaks Ollama's protocol. Each chat takes the next reply: JSON to say, raw fields, "hang" or "die"."""
+    """Speaks Ollama's protocol. Each chat takes the next reply: JSON to say, raw fields, "hang" or "die".
+
+    It has the real server's habits. It sorts a schema's keys, counts thinking as prompt, cuts a long prompt without a
+    word, and holds a thinking model to the schema only once it has thought.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host = f"127.0.0.1:{self.server_port}"
         self.details = {"capabilities": ["completion"], "model_info": {"llama.context_length": 131072}}
         self.replies, self.chats, self.paths = [], [], []
+        self.written = []
+        """The text of each reply, as the model had to write it."""
+        self.cut_prompts = 0
+        self.without_schema = None
+        """What the model says, in place of the next reply, where no schema holds it."""
         self.closing = threading.Event()
 
-    def says(self, *contents, **fields):
+    def says(self, *contents, thinking=None, **fields):
         """Queue replies, as text or as objects to be written as JSON."""
-        thinking = fields.pop("thinking", None)
         for content in contents:
-            text = content if isinstance(content, str) else json.dumps(content)
-            self.replies.append({"message": {"role": "assistant", "content": text, "thinking": thinking}, **fields})
+            self.replies.append({"message": {"role": "assistant", "content": content, "thinking": thinking}, **fields})
 
     def answers(self, *answers, **fields):
-        self.says(*({"explanation": "It is 99 m away.", "answer": answer} for answer in answers), **fields)
+        self.says(*({"analysis": "It is 99 m away.", "answer": answer} for answer in answers), **fields)
+
+    def reply_to(self, request):
+        self.chats.append(request | {"format": json.loads(json.dumps(request.get("format"), sort_keys=True))})
+        reply = self.replies.pop(0) if self.replies else "die"
+        if "message" not in reply:
+            return reply
+        thinks = "thinking" in self.details["capabilities"] and request.get("think") is not False
+        thinking = reply["message"].get("thinking") if thinks else None
+        held = bool(request.get("format")) and bool(thinking or not thinks)
+        content = reply["message"]["content"]
+        if not held and self.without_schema:
+            self.replies.insert(0, reply)
+            content = self.without_schema
+        text = content if isinstance(content, str) else json.dumps(content, sort_keys=held)
+
+        options = request.get("options") or {}
+        context = options.get("num_ctx", 4096)
+        count = sum(_tokens(message.get("content")) for message in request["messages"])
+        if count > context:
+            self.cut_prompts += 1
+            count = context // 2
+        done_reason = "stop"
+        if _tokens(thinking) >= options.get("num_predict", math.inf):
+            text, done_reason = "", "length"
+        elif held:
+            count += _tokens(thinking)
+        self.written.append(text)
+        message = reply["message"] | {"content": text, "thinking": thinking}
+        return {"done": True, "done_reason": done_reason, "prompt_eval_count": count, **reply, "message": message}
+
+
+def _tokens(text):
+    return len(re.findall(r"[A-Za-z]{1,7}|\S", text or ""))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -103,12 +145,11 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/api/show":
             known = request["model"] == "deepseek-r1:7b"
             return self._send(200, self.server.details) if known else self._send(404, {"error": "not found"})
-        self.server.chats.append(request)
-        reply = self.server.replies.pop(0) if self.server.replies else "die"
+        reply = self.server.reply_to(request)
         if reply == "hang":
             self.server.closing.wait()
         elif reply != "die":
-            self._send(500 if "error" in reply else 200, {"done": True, "done_reason": "stop", **reply})
+            self._send(500 if "error" in reply else 200, reply)
 
     def _send(self, status, body):
         self.send_response(status)

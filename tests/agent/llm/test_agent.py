@@ -172,24 +172,21 @@ def test_a_failing_server_is_one_line_or_a_fallback(server, cli, walk_up_csv, re
 
 
 @pytest.mark.parametrize("reasoner", ["ollama", "paper"])
-def test_a_long_recording_fits_the_models_own_context(server, walk_up, reasoner):
+@pytest.mark.parametrize("capabilities", [[], ["thinking"]])
+def test_a_long_recording_fits_the_models_own_context(server, walk_up, reasoner, capabilities):
+    server.details["capabilities"] += capabilities
     server.details["model_info"]["llama.context_length"] = 4096
-    server.answers("Yes")
+    server.answers("Yes", thinking="Closer.")
     frames = {"time_s": [n / 10 for n in range(600)], "azimuth_deg": [-40.0] * 600, "distance_m": [2.0] * 600}
     crowd = [walk_up.tracks[0].model_copy(update={"id": n, "label": "dog", **frames}) for n in range(1, 200)]
     ask(walk_up.model_copy(update={"duration_s": 60, "tracks": [*crowd, *walk_up.tracks]}), reasoner=reasoner)
     (chat,) = server.chats
     prompt_tokens = sum(estimate_tokens(message["content"]) for message in chat["messages"])
     assert prompt_tokens + chat["options"]["num_predict"] < chat["options"]["num_ctx"] == 4096
+    assert not server.cut_prompts
     shown = message_of(chat)
     assert len(shown["events"]) + shown["tracks_not_shown"] == 200
     assert reasoner == "paper" or shown["events"][0]["Event"] == "male speech"
-
-
-def test_a_reply_to_a_prompt_that_overflowed_is_not_used(server, walk_up):
-    server.answers("Yes", prompt_eval_count=8192)
-    with pytest.raises(ModelError, match="--context-tokens"):
-        ask(walk_up)
 
 
 def test_the_baseline_gets_raw_numbers_and_no_help(server, walk_up):
@@ -217,18 +214,19 @@ def test_any_langchain_model_will_do(walk_up):
     assert (answer.answer, answer.llm_answer) == ("Yes", "Yes")
 
 
-def test_tracing_and_proxy_variables_send_nothing_anywhere(server, walk_up_csv):
+def test_a_question_for_this_machine_bypasses_the_proxy(server, walk_up_csv):
     server.answers("Yes")
-    here = f"http://{server.host}"  # As the proxy it would see whole URLs, and as LangSmith other paths.
-    variables = {"LANGSMITH_TRACING": "true", "LANGCHAIN_TRACING_V2": "true", "LANGSMITH_API_KEY": "test"}
-    variables |= {"LANGSMITH_ENDPOINT": here, "http_proxy": here, "all_proxy": here, "no_proxy": "", "NO_PROXY": ""}
+    here = f"http://{server.host}"  # As the proxy it would see whole URLs.
+    variables = {"http_proxy": here, "all_proxy": here, "no_proxy": "", "NO_PROXY": ""}
     command = [sys.executable, "-m", "agent", "ask", walk_up_csv, CLOSER, "--reasoner", "ollama"]
     subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
     assert server.paths == ["/api/show", "/api/chat"]
 
 
 def test_the_model_can_call_the_tools_that_other_agents_get(server, walk_up):
-    server.says({"tool": "source_motion", "arguments": {}}, {"tool": "source_motion", "arguments": {"source": 0}})
+    server.says(
+        {"tool": "source_motion", "tool_arguments": {}}, {"tool": "source_motion", "tool_arguments": {"source": 0}}
+    )
     server.answers("Yes")
     assert ask(walk_up).answer == "Yes"
     mistake, result = (step["result"] for step in message_of(server.chats[-1])["results"])
@@ -237,7 +235,7 @@ def test_the_model_can_call_the_tools_that_other_agents_get(server, walk_up):
 
 
 def test_the_model_can_have_the_scene_described(server, examples):
-    server.says({"tool": "describe_scene", "arguments": {}})
+    server.says({"tool": "describe_scene", "tool_arguments": {}})
     server.answers("about cats")
     answer = ask(examples / "walk_up.flac", "what did the man say?")
     assert "kitchen" in message_of(server.chats[-1])["results"][0]["result"]
