@@ -3,7 +3,6 @@
 Their CSV has the columns path, room, layout, azimuth_deg, elevation_deg and distance_m.
 """
 
-import csv
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
@@ -13,13 +12,17 @@ import soundfile
 import soxr
 from scipy import signal
 
+from soundscene.files import open_text
+from soundscene.manifests import manifest_rows
 from soundscene.simulator import dsp
 
 
 def read_rooms(index: Path, layouts: Collection[str], rate: int) -> list[list[dict]]:
     """For each room and layout its rows, with `response` (channel, sample) added."""
     rooms = defaultdict(list)
-    for row in csv.DictReader(index.read_text(encoding="utf-8").splitlines()):
+    with open_text(index) as text:
+        rows = [row for _, row in manifest_rows(text, ("path", "room", "layout"))]
+    for row in rows:
         if row["layout"] in layouts:
             response, own_rate = soundfile.read(index.parent / row["path"])
             rooms[row["room"], row["layout"]].append(row | {"response": soxr.resample(response, own_rate, rate).T})

@@ -3,7 +3,6 @@
 python benchmarks/peer.py SOUNDS/index.csv ROOMS/index.csv PEER
 """
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -20,10 +19,12 @@ from seldnet import RATE, SELDnet
 from earwitness import Audio, listen
 from soundscene.audio import SAMPLE_RATE
 from soundscene.dcase import dcase_class
+from soundscene.files import open_text
 from soundscene.geometry import FRAMES_PER_S, to_polar, wrap_deg
+from soundscene.manifests import known_label, manifest_rows
 from soundscene.metrics import Rows, score_clips, spherical_errors_deg
 from soundscene.simulator import dsp
-from soundscene.simulator.sounds import SoundBank, activity, read_clip
+from soundscene.simulator.sounds import COLUMNS, SoundBank, activity, read_clip
 from soundscene.simulator.standard import SCARCE_LABELS, standard_recipe
 
 SECONDS = 5
@@ -32,10 +33,12 @@ SECONDS = 5
 def read_sounds(manifest: Path) -> SoundBank:
     """At the peer's rate, so that it gets the treble that it was trained with."""
     events = defaultdict(list)
-    for row in csv.DictReader(manifest.read_text(encoding="utf-8").splitlines()):
-        held_out = row["split"] == "test" or (row["split"] == "valid" and row["label"] in SCARCE_LABELS)
-        if held_out and row["kind"] == "event" and dcase_class(row["label"]) is not None:
-            events[row["label"]].append(read_clip(manifest.parent / row["path"], RATE))
+    with open_text(manifest) as text:
+        for _, row in manifest_rows(text, COLUMNS):
+            label = known_label(row["label"])
+            held_out = row["split"] == "test" or (row["split"] == "valid" and label in SCARCE_LABELS)
+            if held_out and row["kind"] == "event" and dcase_class(label) is not None:
+                events[label].append(read_clip(manifest.parent / row["path"], RATE))
     return SoundBank(dict(events), [])
 
 

@@ -1,6 +1,5 @@
 """Clips with captions or labels but no times, and the phrases that are true and false of each."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from grounding.wstag import log_mel, words_of
 from soundscene.audio import MIN_DURATION_S, SAMPLE_RATE, read_audio
 from soundscene.errors import InputError
 from soundscene.files import open_text
+from soundscene.manifests import known_label, manifest_rows
 from soundscene.vocabulary import LABELS, ancestors, related
 
 PHRASES_PER_CLIP = 32
@@ -47,18 +47,16 @@ def read_descriptions(manifest: Path, split: str) -> dict[Path, Description]:
     """From a CSV with the columns path, split, and caption or label. Rows of one path add up."""
     clips: dict[Path, Description] = defaultdict(Description)
     with open_text(manifest) as text:
-        table = csv.DictReader(text.splitlines(), restval="")
-        columns = set(table.fieldnames or ())
-        if not ({"path", "split"} <= columns and columns & {"caption", "label"}):
-            raise InputError("it needs the columns path, split, and caption or label")
-        for row in table:
+        for line, row in manifest_rows(text, ("path", "split")):
+            if not row.keys() & {"caption", "label"}:
+                raise InputError("it needs the columns path, split, and caption or label")
             if row["split"] != split or row.get("kind") == "background":
                 continue
             clip = clips[_checked(manifest.parent / row["path"])]
-            clip.labels |= {label.strip() for label in row.get("label", "").split(";") if words_of(label)}
+            clip.labels |= {known_label(label) for label in row.get("label", "").split(";") if words_of(label)}
             clip.caption_phrases.update(split_caption(row.get("caption", "")))
             if not clip.labels and not clip.caption_phrases:
-                raise InputError(f"line {table.line_num} has no caption or label")
+                raise InputError(f"line {line} has no caption or label")
         if not clips:
             raise InputError(f"it lists no clip in the split {split}")
     return dict(clips)

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
-import h5py
 import numpy as np
 from scipy import fft
 
@@ -23,7 +22,7 @@ LEAD_S = 0.002
 FREQUENCIES_HZ = fft.rfftfreq(TAPS, 1 / SAMPLE_RATE).astype(np.float32)
 LEFT_RIGHT = np.array([1, -1], np.float32)
 
-Pattern = Callable[[np.ndarray], np.ndarray]
+type Pattern = Callable[[np.ndarray], np.ndarray]
 """Unit vectors (direction, 3) to responses (direction, channel, frequency)."""
 
 
@@ -81,17 +80,27 @@ def read_heads(folder: Path | None) -> list[Head]:
 def _read_head(path: Path) -> Head:
     """Each ear is equalised to the diffuse field, which removes the measuring loudspeaker."""
     try:
+        import h5py
+    except ImportError as error:
+        raise InputError(
+            "Reading SOFA heads needs h5py: on Python 3.14, run pip install '.[simulate]' in the project's folder."
+        ) from error
+    try:
         with h5py.File(path) as sofa:
             positions, impulses = sofa["SourcePosition"][:], sofa["Data.IR"][:]
             rate = float(sofa["Data.SamplingRate"][0])
+            # In samples, for each ear: one pair for all directions, or a pair for each.
+            delays = np.broadcast_to(sofa.get("Data.Delay", 0), impulses.shape[:2])
             spherical = sofa["SourcePosition"].attrs["Type"] in ("spherical", b"spherical")
-    except (OSError, KeyError) as error:
+    except (OSError, KeyError, ValueError) as error:
         raise InputError(f"{path} is not a SOFA file of impulse responses.") from error
     if not spherical:
         raise InputError(f"{path} gives its source positions as x, y, z; save them as spherical.")
     frequencies_hz = fft.rfftfreq(4096, 1 / rate)
     spectra = fft.rfft(impulses, 4096)
-    spectra *= np.exp(2j * np.pi * frequencies_hz * np.median(np.abs(impulses).argmax(-1)) / rate)
+    # What all the responses share is the way from the loudspeaker, and would not fit in our few taps.
+    shifts = delays - np.median(np.abs(impulses).argmax(-1) + delays)
+    spectra *= np.exp(-2j * np.pi * frequencies_hz * shifts[..., None] / rate)
     spectra /= np.sqrt(np.mean(np.abs(spectra) ** 2, axis=0))
     return Head(unit_vectors(positions[:, 0], positions[:, 1]), frequencies_hz, spectra.astype(np.complex64))
 

@@ -1,6 +1,5 @@
 """The bank of dry sounds, and excerpts from it with their frame activity."""
 
-import csv
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,6 +12,7 @@ import soxr
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.errors import InputError
 from soundscene.files import open_input, open_text
+from soundscene.manifests import known_label, manifest_rows
 from soundscene.simulator import dsp
 
 VEHICLE = "car"
@@ -82,23 +82,19 @@ def read_bank(manifest: Path, split: str, also: Collection[tuple[str, str]] = ()
     """Load one split of a CSV manifest with the columns path, kind, label and split, and `also` any (split, label)."""
     bank = SoundBank({}, [])
     with open_text(manifest) as text:
-        table = csv.DictReader(text.splitlines())
-        if missing := [name for name in COLUMNS if name not in (table.fieldnames or ())]:
-            raise InputError(f"there is no column {missing[0]!r}; it needs {', '.join(COLUMNS)}")
-        for row in table:
-            if not all(row[name] for name in COLUMNS) or row["kind"] not in ("event", "background"):
-                raise InputError(
-                    f"line {table.line_num} needs a path, a label, a split, and event or background as kind"
-                )
-            if row["split"] == split or (row["split"], row["label"]) in also:
+        for line, row in manifest_rows(text, COLUMNS):
+            if row["kind"] not in ("event", "background"):
+                raise InputError(f"line {line} has the kind {row['kind']!r}; use event or background")
+            label = known_label(row["label"])
+            if row["split"] == split or (row["split"], label) in also:
                 clip = read_clip(manifest.parent / row["path"])
                 if row["kind"] == "background":
                     bank.backgrounds.append(clip)
-                    bank.background_labels.append(row["label"])
+                    bank.background_labels.append(label)
                     continue
-                bank.events.setdefault(row["label"], []).append(clip)
+                bank.events.setdefault(label, []).append(clip)
                 if row.get("transcript"):
-                    bank.utterances.setdefault(row["label"], []).append((clip, row["transcript"]))
+                    bank.utterances.setdefault(label, []).append((clip, row["transcript"]))
         if not bank.events:
             raise InputError(f"it lists no event in the split {split}; add some")
     return bank

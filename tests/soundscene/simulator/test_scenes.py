@@ -121,7 +121,7 @@ def test_the_standard_test_keeps_to_its_ranges(bank):
     ("text", "message"),
     [
         ("path,label\nx.wav,dog", "no column 'kind'"),
-        ("path,kind,label,split\nx.wav,Background,rain,train", "line 2 needs"),
+        ("path,kind,label,split\nx.wav,ambience,rain,train", "line 2 has the kind 'ambience'"),
         ("kind,label,split,path\nevent,dog,train", "line 2 needs"),
         ("path,kind,label,split\nx.wav,event,dog,train", "x.wav"),
         ("path,kind,label,split\nx.wav,event,dog,test", "no event in the split train"),
