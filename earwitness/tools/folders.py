@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -12,14 +13,17 @@ RECORDING_SUFFIXES = AUDIO_SUFFIXES | VIDEO_SUFFIXES
 MOST_SUGGESTED = 10
 
 
+def _real_folder(given: str | Path) -> Path:
+    with suppress(OSError):
+        if given and (folder := Path(given).expanduser().resolve(strict=True)).is_dir():
+            return folder
+    raise InputError(f"{given or 'An empty name'}: no such folder to allow; check the path")
+
+
 class AllowedFolders:
     def __init__(self, folders: Sequence[str | Path] = ()) -> None:
         """Without any, the working directory, unless it is or holds the home folder, where some hosts start servers."""
-        self.folders = [Path(folder).expanduser().resolve() for folder in folders]
-        if missing := [
-            given for given, path in zip(folders, self.folders, strict=True) if not (given and path.is_dir())
-        ]:
-            raise InputError(f"{missing[0] or 'An empty name'}: no such folder to allow; check the path")
+        self.folders = [_real_folder(folder) for folder in folders]
         here = Path.cwd().resolve()
         if not folders and here != here.parent and not Path.home().resolve().is_relative_to(here):
             self.folders = [here]
@@ -30,15 +34,35 @@ class AllowedFolders:
             raise InputError("No folder is allowed. Ask the user to allow one, with --allow DIR or allow=[DIR].")
         if "://" in name or "\0" in name or name.startswith(("\\\\", "//")):
             raise InputError(f"Only local files can be read; give a path in {self._listed()}.")
-        paths = [Path(os.path.realpath(folder / os.path.expanduser(name))) for folder in self.folders]
+        given = [folder / os.path.expanduser(name) for folder in self.folders]
         # The same words whether or not it exists, so that nothing is learnt about other places.
-        if not (inside := [path for path in paths if self._holds(path)]):
+        if not (inside := {path: place for path in given if (place := self._place_of(path))}):
             raise InputError(f"That is outside the allowed folders; give a bare name, or a path in {self._listed()}.")
-        if not (path := next((path for path in inside if os.path.isfile(path)), None)):
-            raise InputError(f"There is no such file in {self._listed()}.{self._suggestions(inside[0])}")
+        if not (path := next(filter(None, map(self._real_file, inside)), None)):
+            near = next(iter(inside.values()))
+            raise InputError(f"There is no such file in {self._listed()}.{self._suggestions(near)}")
         if path.suffix.lower() not in RECORDING_SUFFIXES | SCENE_READERS.keys():
             raise InputError("Only audio, video, scene JSON and DCASE CSV files can be read.")
         return path
+
+    def _place_of(self, path: Path) -> Path | None:
+        """Where in the allowed folders a path leads, whether or not a file is there. A loop of links leads nowhere."""
+        turns = [step.parent for step in (path, *path.parents) if step.name == ".."]
+        try:
+            place, *turned_at = (Path(os.path.realpath(step, strict=os.path.ALLOW_MISSING)) for step in (path, *turns))
+        except OSError, ValueError:
+            return None
+        # Whether a way out and back in works would tell what exists out there.
+        if all(self._holds(turn) or any(turn in folder.parents for folder in self.folders) for turn in turned_at):
+            return place if self._holds(place) else None
+        return None
+
+    def _real_file(self, path: Path) -> Path | None:
+        try:
+            real = path.resolve(strict=True)
+        except OSError:
+            return None
+        return real if self._holds(real) and real.is_file() else None
 
     def _holds(self, path: Path) -> bool:
         return any(path.is_relative_to(folder) for folder in self.folders)
