@@ -1,12 +1,11 @@
 """Answering a file of questions about a folder of clips."""
 
-import json
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
+from agent.answers_file import Row, check_answers_kept, what_is_asked, write_answers
 from agent.asking import answer_about
 from agent.cache import SceneCache
 from agent.journal import Journal
@@ -15,11 +14,7 @@ from agent.recording import Recording
 from agent.sources import Hearing, digest, files_in
 from soundscene.answers import Question
 from soundscene.errors import EarwitnessError, InputError
-from soundscene.files import write_text
 from soundscene.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES
-
-Row = dict[str, Any]
-"""A question's own fields, with `predicted` and what led to it."""
 
 # Best first: DCASE keeps a clip's audio, video and labels under one stem, and the labels would give the answers away.
 _KINDS = {"audio": AUDIO_SUFFIXES, "video": VIDEO_SUFFIXES, "saved scene": {".json"}, "label file": {".csv"}}
@@ -40,6 +35,13 @@ class Clips:
             relative = path.relative_to(folder)
             for name in {path.stem, path.name, relative.as_posix(), relative.with_suffix("").as_posix()}:
                 self._paths[name].append(path)
+
+    def has(self, clip_id: str) -> bool:
+        try:
+            self.find(clip_id)
+        except InputError:
+            return False
+        return True
 
     def find(self, clip_id: str) -> tuple[Path, str]:
         """The clip's file, and its kind."""
@@ -65,6 +67,9 @@ def answer_batch(
 
     Answers are journalled beside `out` until all have succeeded, so the same call picks up where this one stopped.
     """
+    check_answers_kept(out, questions, "that are not asked now", "Check the questions file")
+    findable = [question for question in questions if clips.has(question.clip_id)]
+    check_answers_kept(out, findable, f"that have no single clip in {clips.folder}", "Check --clips")
     journal = Journal(out.with_name(f"{out.name}.partial"))
     by_clip = defaultdict(list)
     for index, question in enumerate(questions):
@@ -80,13 +85,12 @@ def answer_batch(
             recording = None
             for index in indices:
                 question = questions[index]
-                asked = (clip_state, question.prompt, question.choices)
-                result = journal.entries.get(digest(*asked, reasoner.identity))
+                result = journal.entries.get(_key(question, clip_state, reasoner.identity))
                 if result is None:
                     recording = recording or Recording(path, hearing, cache)
                     result = _answer(reasoner, recording, question)
                     if "error" not in result:
-                        journal.record(digest(*asked, reasoner.identity), result)
+                        journal.record(_key(question, clip_state, reasoner.identity), result)
                 results[index] = {**result, "clip_file": path.relative_to(clips.folder).as_posix()}
                 on_progress()
         except InputError as error:
@@ -98,10 +102,18 @@ def answer_batch(
         log.info("Clips read from: %s.", ", ".join(f"{kind} ({count})" for kind, count in kinds.items()))
 
     rows = [_own_fields(question) | results[index] for index, question in enumerate(questions)]
-    write_text(out, "".join(json.dumps(row) + "\n" for row in rows))
-    if not journal.entries or not any("error" in row for row in rows):
+    if not journal.entries:
         journal.path.unlink()
+    write_answers(out, questions, rows)
+    # Entries for other questions are all that is left of another run that was interrupted.
+    journalled = {key.rpartition(" ")[0] for key in journal.entries if " " in key}
+    if not any("error" in row for row in rows) and journalled <= {digest(what_is_asked(q)) for q in questions}:
+        journal.path.unlink(missing_ok=True)
     return rows
+
+
+def _key(question: Question, *circumstances: object) -> str:
+    return f"{digest(what_is_asked(question))} {digest(*circumstances)}"
 
 
 def _answer(reasoner: Reasoner, recording: Recording, question: Question) -> Row:

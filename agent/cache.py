@@ -3,12 +3,12 @@
 import gzip
 import logging
 import os
-import tempfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
 from soundscene.records import Scene
+from soundscene.writing import DRAFT_SUFFIX, replace_file
 
 MAX_BYTES = 100_000_000
 MAX_SCENES = 2000
@@ -32,7 +32,7 @@ class SceneCache:
         try:
             self._keep_private()
             scene = Scene.model_validate_json(gzip.decompress(path.read_bytes()))
-        except (OSError, EOFError, ValueError, zlib.error):
+        except OSError, EOFError, ValueError, zlib.error:
             return None
         with suppress(OSError):
             os.utime(path)
@@ -42,11 +42,7 @@ class SceneCache:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._keep_private()
-            # The draft has the suffix too, so one that a crash leaves behind is evicted and cleared like any scene.
-            descriptor, draft = tempfile.mkstemp(_SUFFIX, dir=self.folder)
-            with open(descriptor, "wb") as file:
-                file.write(gzip.compress(scene.model_dump_json().encode()))
-            os.replace(draft, self.folder / f"{key}{_SUFFIX}")
+            replace_file(self.folder / f"{key}{_SUFFIX}", gzip.compress(scene.model_dump_json().encode()), 0o600)
             self._evict()
         except OSError as error:
             if not self._has_failed:
@@ -56,7 +52,8 @@ class SceneCache:
     def sizes(self) -> dict[Path, int]:
         """Each scene's file and its bytes, the most recently used first."""
         found = {}
-        for path in self.folder.glob(f"*{_SUFFIX}"):
+        # A draft that a crash left behind is evicted and cleared like any scene.
+        for path in (*self.folder.glob(f"*{_SUFFIX}"), *self.folder.glob(f"*{DRAFT_SUFFIX}")):
             with suppress(FileNotFoundError):  # Another process evicted it.
                 found[path] = path.stat()
         return {path: found[path].st_size for path in sorted(found, key=lambda path: -found[path].st_mtime_ns)}

@@ -1,8 +1,6 @@
 """Scenes as files for other programs, in a folder where no result overwrites another file."""
 
 import logging
-import os
-from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -10,9 +8,9 @@ from agent.journal import Journal
 from agent.sources import digest
 from agent.terminal import one_line
 from soundscene.dcase import fits_labels, format_labels
-from soundscene.files import write_text
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.records import Scene
+from soundscene.writing import free_path, write_file
 
 Format = Literal["json", "dcase", "audacity"]
 
@@ -56,9 +54,9 @@ class ResultFolder:
 
     def save(self, source: Path, fingerprint: str, text: str) -> Path:
         replaceable = [path for path in self._results_of(source) if not self._was_edited(path)]
-        path = replaceable[0] if replaceable else self._free_path(source)
+        path = replaceable[0] if replaceable else free_path(self._folder, source.stem, self._suffix)
         owner = self._owner(source)
-        write_text(path, text)
+        write_file(path, text)
         self._names.setdefault(owner, []).append(path.name)
         self._journal.record(path.name, {"input": owner, "fingerprint": fingerprint, "content": digest(text.encode())})
         return path
@@ -72,11 +70,6 @@ class ResultFolder:
         """People correct labels in place. A journal with no record of the content cannot show that."""
         written = self._journal.entries[path.name].get("content")
         return written is not None and written != digest(path.read_bytes())
-
-    def _free_path(self, source: Path) -> Path:
-        """<stem>.json, or <stem>-2.json and so on where that name is taken."""
-        names = (f"{source.stem}{f'-{number}' if number > 1 else ''}{self._suffix}" for number in count(1))
-        return next(self._folder / name for name in names if not os.path.lexists(self._folder / name))
 
     def _owner(self, source: Path) -> str:
         return self._kind + digest(str(source.resolve()))

@@ -5,7 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from soundscene.errors import InputError
+from soundscene.writing import Output, first_bytes, naming_failure
+
+# A crash may have cut even the first entry short.
+_JOURNAL = Output("a record that Earwitness keeps", lambda path: b'\n["'.startswith(first_bytes(path, 3).lstrip(b"\r")))
 
 
 class Journal:
@@ -14,6 +17,7 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.entries: dict[str, Any] = {}
+        _JOURNAL.check(path)
         self._append("")
         for line in path.read_bytes().splitlines():
             with suppress(ValueError, TypeError):  # A line that a crash cut short is work to do again.
@@ -25,11 +29,7 @@ class Journal:
         self._append("\n" + json.dumps([key, value]))
 
     def _append(self, text: str) -> None:
-        try:
+        with naming_failure(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("a", encoding="utf-8") as file:
                 file.write(text)
-        except OSError as error:
-            raise InputError(
-                f"{self.path.parent}: cannot write there ({error.strerror}); choose another --out"
-            ) from error

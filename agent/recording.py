@@ -1,6 +1,5 @@
 """One recording that questions are asked about: decoded and listened to only where the cache lacks its scene."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,8 +10,7 @@ from agent.cache import SceneCache
 from agent.sources import Hearing, digest
 from soundscene.audio import Audio
 from soundscene.descriptions import Description
-from soundscene.files import open_input
-from soundscene.inputs import SCENE_READERS, file_state
+from soundscene.inputs import SCENE_READERS, content_key, file_state
 from soundscene.records import Scene
 
 
@@ -23,7 +21,7 @@ class Recording:
         self._path = _audio_file(source) if cache else None
         self._cache = cache if self._path else None
         self._state = self._path and file_state(self._path)
-        self._content_key = self._path and _content_key(self._path)
+        self._content_key = self._path and content_key(self._path)
         self._cached = self._look_up(hearing)
         self._heard_again: dict[tuple[str, ...], Scene] = {}
         self._descriptions: dict[bool, Description] = {}
@@ -72,9 +70,3 @@ def _audio_file(source: object) -> Path | None:
     """Never a pipe, which hashing would use up."""
     path = Path(source) if isinstance(source, str | Path) else None
     return path if path and os.path.isfile(path) and path.suffix.lower() not in SCENE_READERS else None
-
-
-def _content_key(path: Path) -> str:
-    """The ending counts as content, since ".amb" changes what the channels mean."""
-    with open_input(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() + path.suffix.lower()  # type: ignore[call-overload]

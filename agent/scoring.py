@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.batch import Row
+from agent.answers_file import Row
 from soundscene.answers import CANNOT_TELL, NO, YES
 
 _Z_95 = 1.96

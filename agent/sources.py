@@ -11,7 +11,7 @@ from soundscene.audio import Audio
 from soundscene.channels import LayoutOption
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
-from soundscene.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES, file_state, read_input
+from soundscene.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES, content_key, file_state, read_input
 from soundscene.records import Scene
 
 _PACKAGES = ("agent", "prompts", "earwitness", "sci_phi", "dsast", "grounding", "soundscene")
@@ -61,7 +61,7 @@ class Hearing:
 
     def fingerprint(self, path: Path) -> str:
         """Changes whenever the file, these options, the weights or the program do."""
-        return digest(self.identity, file_state(path))
+        return digest(self.identity, content_key(path))
 
     @cached_property
     def identity(self) -> str:
@@ -70,7 +70,8 @@ class Hearing:
         files = [file for folder in folders for file in files_in(folder) if file.suffix != ".pyc"]
         if self.model:
             files += [self.model, *files_in(self.model)]
-        return digest(list(self.labels), self.layout, *map(file_state, files))
+        weights = sorted(self.model.glob("*.safetensors")) if self.model else []
+        return digest(list(self.labels), self.layout, *map(file_state, files), *map(content_key, weights))
 
 
 def files_in(folder: Path) -> list[Path]:

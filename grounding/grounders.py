@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from grounding import clap, encoder, model, wstag
+from grounding.weights import WEIGHTS
 from soundscene.errors import InputError
 
 CLAP_PREFIX = "clap:"
@@ -41,7 +42,7 @@ class Grounder(nn.Module):
     def keep_copy(self, file: Path) -> None:
         """Write what `load_grounder` needs. For CLAP that is nothing, as `kind` says where it is."""
         if self.stored:
-            file.write_bytes(self.stored)
+            WEIGHTS.write(file, self.stored)
 
 
 def load_grounder(kind: str, file: Path) -> Grounder:

@@ -6,14 +6,26 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from soundscene.errors import ModelError
+from soundscene.writing import Output
 
 FORMAT_VERSION = 2
 SCALE = ".scale"
 """Ends the name of the tensor that holds the scale of each row of an eight-bit one."""
 LEAST_QUANTISED = 50_000
+
+
+def has_header_field(path: Path, name: str) -> bool:
+    try:
+        with safe_open(path, "pt") as stored:
+            return name in (stored.metadata() or {})
+    except SafetensorError:
+        return False
+
+
+WEIGHTS = Output("an Earwitness model", lambda path: has_header_field(path, "earwitness"))
 
 
 def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path, eight_bit: bool = False) -> None:
@@ -25,10 +37,7 @@ def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path, e
             tensors[name], tensors[name + SCALE] = (tensor / scale).round().to(torch.int8), scale
         else:
             tensors[name] = tensor.half()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(".part")
-    save_file(tensors, unfinished, {"earwitness": json.dumps({"format_version": FORMAT_VERSION, **settings})})
-    unfinished.replace(path)
+    WEIGHTS.write(path, save(tensors, {"earwitness": json.dumps({"format_version": FORMAT_VERSION, **settings})}))
 
 
 def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:

@@ -12,11 +12,11 @@ from sci_phi.language.strings import to_string
 from sci_phi.levels import c50_db, loudness_db
 from sci_phi.prose import with_text
 from soundscene.descriptions import Background, Description, Room, Source, loudest_first
-from soundscene.files import write_text
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.simulator import scenes
 from soundscene.simulator.dataset import clip_name
 from soundscene.simulator.scenes import Recipe, Simulation
+from soundscene.writing import write_file
 from soundscene.zones import zone_of
 
 CLIP_FRAMES = 10 * FRAMES_PER_S
@@ -54,12 +54,12 @@ def true_description(simulation: Simulation) -> Description:
 def write_truth(simulation: Simulation, folder: Path, number: int, labels: Sequence[str], for_testing: bool) -> None:
     """Beside `write_clip`'s files: the description, and as text the string and the questions to train on."""
     name, description = clip_name(number, for_testing), true_description(simulation)
-    write_text(folder / "descriptions_dev" / f"{name}.json", with_text(description).model_dump_json() + "\n")
+    write_file(folder / "descriptions_dev" / f"{name}.json", with_text(description).model_dump_json() + "\n")
     pairs = question_pairs(description, labels, simulation.audio.duration_s, np.random.default_rng(number))
     rows = (
         {"question": question, "answer": answer} for question, answer in [(DESCRIBE, to_string(description)), *pairs]
     )
-    write_text(folder / "questions_dev" / f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    write_file(folder / "questions_dev" / f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
 
 
 def _source(simulation: Simulation, source: scenes.Source) -> Source:

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from soundscene.errors import InputError
-from soundscene.files import open_text, write_text
+from soundscene.files import open_text
 from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames, unit_vectors
 from soundscene.records import Scene, Track
 from soundscene.vocabulary import LABELS
+from soundscene.writing import write_file
 
 DCASE_CLASSES = (
     "female speech",
@@ -118,7 +119,7 @@ def format_labels(scene: Scene) -> str:
 
 def write_labels(scene: Scene, path: str | Path) -> None:
     """Write DCASE 2025 CSV."""
-    write_text(Path(path), format_labels(scene))
+    write_file(Path(path), format_labels(scene))
 
 
 def _read_table(text: str) -> tuple[tuple[str, ...], dict[int, dict[str, float]]]:

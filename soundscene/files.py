@@ -1,6 +1,5 @@
-"""Reading and writing users' files: errors that name the file, and writes that never leave half a result."""
+"""Reading users' files, with errors that name the file; and scene JSON."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 
 from soundscene.errors import InputError
 from soundscene.records import Scene
+from soundscene.writing import write_file
 
 
 @contextmanager
@@ -41,26 +41,6 @@ def open_text(path: Path) -> Iterator[str]:
         yield text
 
 
-def write_text(path: Path, text: str) -> None:
-    """Replace the file in one step, making its folder if need be."""
-    try:
-        if path.exists() and not path.is_file():  # A device or pipe must be written to, not replaced.
-            path.write_text(text, encoding="utf-8", newline="")
-            return
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{os.urandom(6).hex()}.part")
-        try:
-            draft.write_text(text, encoding="utf-8", newline="")
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}); choose another place") from error
-
-
 def first_problem(error: ValidationError) -> str:
     """One line from pydantic's many."""
     problem = error.errors()[0]
@@ -80,4 +60,4 @@ def read_scene(path: str | Path) -> Scene:
 
 def write_scene(scene: Scene, path: str | Path) -> None:
     """Write scene JSON."""
-    write_text(Path(path), scene.model_dump_json() + "\n")
+    write_file(Path(path), scene.model_dump_json() + "\n")

@@ -1,5 +1,8 @@
 """The kinds of file that users name: recordings, and tracks that were saved."""
 
+import hashlib
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from soundscene.audio import Audio, read_audio
@@ -19,6 +22,18 @@ SCENE_READERS = {".json": read_scene, ".csv": read_labels}
 def read_input(path: str | Path, layout: LayoutOption = "auto") -> Audio | Scene:
     reader = SCENE_READERS.get(Path(path).suffix.lower())
     return reader(path) if reader else read_audio(path, layout)
+
+
+def content_key(path: Path) -> str:
+    """The same only for the same content, which size and time cannot show: `cp -p` and some recorders keep both.
+
+    The ending counts as content, since ".amb" changes what the channels mean.
+    """
+    with suppress(OSError):  # Reading it will say what is wrong.
+        if path.is_file():  # Hashing would use a pipe up.
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() + path.suffix.lower()
+    return os.urandom(16).hex()
 
 
 def file_state(path: Path) -> tuple[object, ...]:

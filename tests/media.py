@@ -1,5 +1,7 @@
 """Files in the formats that soundfile cannot write."""
 
+import os
+
 import av
 import numpy as np
 
@@ -20,3 +22,10 @@ def encode(path, samples, codec, *, layout="stereo", video=False, comment=None):
             frame = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), "uint8"))
             container.mux([*picture.encode(frame), *picture.encode()])
     return path
+
+
+def change_unnoticed(path):
+    """Other content with the same size and time, as `cp -p` or a recorder without a clock leaves it."""
+    before, content = path.stat(), path.read_bytes()
+    path.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))

@@ -39,7 +39,8 @@ def batch(
 ) -> None:
     """Answer a file of questions about a folder of clips, and score the answers."""
     questions = read_questions(questions_file)
-    _check_may_replace(out, questions_file)
+    if out.exists() and out.samefile(questions_file):
+        raise InputError(f"{out} holds the questions; give --out the name of a new file")
     if chart:
         check_chart(chart, questions, out)
     hearing, folder = Hearing(labels or (), model, layout, device), Clips(clips)
@@ -74,15 +75,3 @@ def batch(
     if failures := sum("error" in row for row in rows):
         log.error("%d of %d questions failed; the same command will retry only those.", failures, len(rows))
         raise Exit(1)
-
-
-def _check_may_replace(out: Path, questions_file: Path) -> None:
-    """A slip of --out must not cost the user their questions or a clip."""
-    if not out.exists() or (out.is_file() and not out.stat().st_size):
-        return
-    try:
-        holds_answers = out.is_file() and all("predicted" in q.model_fields_set for q in read_questions(out))
-    except InputError:
-        holds_answers = False
-    if not holds_answers or out.samefile(questions_file):
-        raise InputError(f"{out} exists and is not an earlier run's answers; give --out the name of a new file")

@@ -52,13 +52,15 @@ def listen(
             raise InputError(f"--plot draws one recording, and {len(paths)} were given; name one")
     results = ResultFolder(out, SUFFIXES[output_format or "json"]) if out else None
 
-    fingerprints = {path: hearing.fingerprint(path) if results else "" for path in paths}
-    waiting = []
-    for path in paths:
-        if results and not (printed_format or plot) and (saved := results.finished(path, fingerprints[path])):
-            log.info("%s: already done, in %s", path, saved)
-        else:
-            waiting.append(path)
+    fingerprints, waiting = {}, []
+    with progress("Checking", len(paths) if results else 1) as advance:  # Hashing an archive takes a while.
+        for path in paths:
+            fingerprints[path] = hearing.fingerprint(path) if results else ""
+            if results and not (printed_format or plot) and (saved := results.finished(path, fingerprints[path])):
+                log.info("%s: already done, in %s", path, saved)
+            else:
+                waiting.append(path)
+            advance()
 
     def deliver(path: Path, scene: Scene) -> None:
         if printed_format == "json":

@@ -12,7 +12,10 @@ from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOU
 from agent.terminal import print_table, progress
 from soundscene.answers import Question
 from soundscene.errors import InputError
-from soundscene.files import write_text
+from soundscene.writing import Output, write_file
+
+_NEW_FILE = Output("empty", lambda path: False)
+"""Not even our own questions are replaced: answers refer to them, and people correct them."""
 
 log = logging.getLogger(__name__)
 
@@ -33,13 +36,12 @@ def make_benchmark(
     from agent.benchmark.labelled import read_labelled
     from agent.benchmark.templates import CATEGORIES
 
-    if out.is_dir() or (out.is_file() and out.stat().st_size):
-        raise InputError(f"{out} exists; give --out the name of a new file")
+    _NEW_FILE.check(out)
     served = Ollama(llm, host, timeout_s, context_tokens).find_model() if reword else None
     questions = make_questions(read_labelled(folder), count, seed)
     if not questions:
         raise InputError(f"{folder} has too few clear-cut cases to balance any question; add clips with moving sounds")
-    _write(questions, out)
+    _NEW_FILE.write(out, _lines(questions))
     if served:
         _reword(questions, served, out)
 
@@ -65,9 +67,9 @@ def _reword(questions: list[Question], served: ServedModel, out: Path) -> None:
                 changed += questions[index] is not question
                 advance()
     finally:  # Hours of a model's work outlive a dead server or Ctrl-C.
-        _write(questions, out)
+        write_file(out, _lines(questions))
         log.info("%d of the %d questions in %s are reworded.", changed, len(questions), out)
 
 
-def _write(questions: list[Question], out: Path) -> None:
-    write_text(out, "".join(question.model_dump_json(exclude_none=True) + "\n" for question in questions))
+def _lines(questions: list[Question]) -> str:
+    return "".join(question.model_dump_json(exclude_none=True) + "\n" for question in questions)

@@ -47,5 +47,9 @@ Seed = Annotated[int, Option("--seed", min=0, help="Fixes every random choice.")
 NoWords = Annotated[bool, Option("--no-words", help="Leave transcripts out, and with them Whisper.")]
 Device = Annotated[
     str,
-    Option("--device", help="cpu, cuda:1 or the like. auto takes a GPU.", rich_help_panel=_HEARING),
+    Option(
+        "--device",
+        help="cpu, cuda:1, mps or the like. auto is CUDA if usable, else Apple's MPS, else the CPU.",
+        rich_help_panel=_HEARING,
+    ),
 ]

@@ -10,9 +10,9 @@ from agent.cache import SceneCache
 from agent.commands import options
 from agent.recording import Recording
 from agent.sources import Hearing
+from earwitness.report import PAGE, report_page
 from soundscene.answers import Answer
 from soundscene.errors import EarwitnessError, InputError
-from soundscene.files import write_text
 
 log = logging.getLogger(__name__)
 
@@ -36,18 +36,17 @@ def report(
 def check_page(page: Path, file: Path) -> None:
     if page.suffix.lower() not in (".html", ".htm") or page.resolve() == file.resolve():
         raise InputError(f"{page}: give the page a file of its own that ends in .html")
+    PAGE.check(page)
 
 
 def write_report(
     recording: Recording, file: Path, page: Path, asked: tuple[str, Answer] | None = None, transcribe: bool = True
 ) -> None:
-    from earwitness.report import report_page
-
     scene, audio, description = recording.scene, recording.audio, None
     try:
         description = recording.describe(transcribe) if audio else None
     except EarwitnessError as error:
         log.warning("The page has no description. %s", error)
-    write_text(page, report_page(file.name, scene, audio, description, asked))
+    PAGE.write(page, report_page(file.name, scene, audio, description, asked))
     holds = "It holds the recording's audio: whoever gets the page can hear it." if audio else "It holds no audio."
     log.info("Wrote %s. %s", page, holds)

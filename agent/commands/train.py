@@ -95,6 +95,7 @@ def train(
             raise InputError(message)
     from dsast.listener import SHIPPED
     from dsast.model import FILE_NAME, CompactDSAST
+    from dsast.paper import model as paper_model
     from dsast.paper.training.run import train_paper
     from dsast.training.run import train_dsast
     from dsast.training.separation import source_masks
@@ -104,7 +105,11 @@ def train(
     from grounding.training.recognition import train_recogniser
     from grounding.training.run import train_grounding
     from grounding.training.weak import train_wstag
+    from grounding.weights import WEIGHTS
 
+    own_file = paper_model.FILE_NAME if paper else f"{part.replace('-', '_')}.safetensors"
+    for name in [own_file, paper_model.GROUNDING_FILE_NAME] if paper and not no_gate else [own_file]:
+        WEIGHTS.check(out / name)
     batch_size = batch_size or BATCH_SIZES.get((part, preset), DEFAULT_BATCH_SIZE)
     plan = Plan(steps, batch_size, workers, devices, seed)
     if paper:

@@ -5,7 +5,9 @@ import hashlib
 import html
 import io
 import json
+import re
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -17,10 +19,19 @@ from soundscene.descriptions import Description
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
 from soundscene.wording import summarise
+from soundscene.writing import Output, first_bytes
 
 _MID_SIDE = np.array([[1, 1, 0, 0], [1, -1, 0, 0]], np.float32)
 _MP3_COMPRESSION = 0.65
 """About 64 kbit/s."""
+_OWN_HEAD = re.compile(r"(?s)<!doctype html>.*media-src blob:;[^<]*<title>[^<]* · Earwitness</title>".encode())
+
+
+def _is_own(path: Path) -> bool:
+    return bool(_OWN_HEAD.match(first_bytes(path, 4000)))
+
+
+PAGE = Output("a page that Earwitness wrote", _is_own)
 
 
 def report_page(

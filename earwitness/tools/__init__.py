@@ -17,7 +17,7 @@ def make_tools(
     model: str | Path | None = None,
     device: str = "auto",
     wait_s: float | None = None,
-) -> "list[BaseTool]":
+) -> list[BaseTool]:
     """LangChain tools that read recordings and saved scenes below the folders in `allow`, by default the working one.
 
     `labels`, `model` and `device` are as for `listen`. With `wait_s`, a call that takes longer says so and goes on

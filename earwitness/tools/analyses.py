@@ -15,12 +15,12 @@ from earwitness.tools.folders import AllowedFolders
 from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
-from soundscene.inputs import SCENE_READERS, file_state, read_input
+from soundscene.inputs import SCENE_READERS, content_key, read_input
 from soundscene.records import Scene
 
 KEPT_RESULTS = 32
 
-Work = Callable[[Callable[[float], None]], Any]
+type Work = Callable[[Callable[[float], None]], Any]
 """Takes the function to which it reports the share done."""
 
 
@@ -53,7 +53,8 @@ class Analyses:
     def of(self, name: str) -> Analysis:
         """Raises StillWorking when the wait is over first."""
         path = self._folders.find(name)
-        state, deadline = file_state(path), None if self._wait_s is None else monotonic() + self._wait_s
+        deadline = None if self._wait_s is None else monotonic() + self._wait_s
+        state = path, content_key(path)
 
         def scene(report: Callable[[float], None]) -> Scene:
             content = read_input(path)

@@ -7,7 +7,7 @@ from typing import Any
 
 from grounding.training.fit import CHECKPOINT, process_rank
 from soundscene.errors import InputError
-from soundscene.files import write_text
+from soundscene.writing import write_file
 
 
 @dataclass(frozen=True)
@@ -29,4 +29,4 @@ def pin_settings(run: Path, settings: dict[str, Any]) -> None:
         if changed := [name for name, value in settings.items() if earlier.get(name) != value]:
             raise InputError(f"The run in {run} had other {changed[0]}; repeat its options, or name a new --out.")
     elif process_rank() == 0:
-        write_text(note, json.dumps(settings))
+        write_file(note, json.dumps(settings))

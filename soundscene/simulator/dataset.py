@@ -1,5 +1,6 @@
 """Write simulated scenes in the layout of DCASE 2025."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from soundscene.audio import SAMPLE_RATE
 from soundscene.dcase import write_labels
 from soundscene.files import write_scene
 from soundscene.simulator.scenes import Simulation
+from soundscene.writing import write_file
 
 DCASE_RATE = 24_000
 
@@ -23,10 +25,11 @@ def clip_name(number: int, for_testing: bool) -> str:
 def write_clip(simulation: Simulation, folder: Path, number: int, for_testing: bool) -> None:
     """The audio, its DCASE labels, and the whole truth as a scene, which also holds elevation and exact labels."""
     name = clip_name(number, for_testing)
-    audio_path = folder / f"{simulation.audio.layout}_dev" / f"{name}.wav"
-    audio_path.parent.mkdir(parents=True, exist_ok=True)
     samples = soxr.resample(simulation.audio.samples.T, SAMPLE_RATE, DCASE_RATE)
-    soundfile.write(audio_path, samples / max(np.abs(samples).max() / 0.999, 1), DCASE_RATE, "PCM_16")
+    soundfile.write(
+        wav := io.BytesIO(), samples / max(np.abs(samples).max() / 0.999, 1), DCASE_RATE, "PCM_16", format="WAV"
+    )
+    write_file(folder / f"{simulation.audio.layout}_dev" / f"{name}.wav", wav.getvalue())
     truth = simulation.truth()
     write_labels(truth, folder / "metadata_dev" / f"{name}.csv")
     write_scene(truth, folder / "scenes_dev" / f"{name}.json")

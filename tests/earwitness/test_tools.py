@@ -6,11 +6,14 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+import soundfile
 
 from earwitness.tools import make_tools
 from soundscene.errors import InputError
 from soundscene.files import write_scene
+from tests.media import change_unnoticed
 from tests.tracks import scene, track
 
 PAIR = scene(track("male speech", 40, (4, 1)), track("dog", (-20, -70), 5, span=(2, 5)))
@@ -129,6 +132,16 @@ def test_long_work_goes_on_once_for_all_callers(allowed, examples, monkeypatch):
     shutil.copy(examples / "speak_up.flac", allowed / "walk_up.flac")
     call("list_sources", "walk_up.flac")
     assert len(calls) == 2
+
+
+def test_a_change_that_keeps_size_and_time_is_heard(allowed, monkeypatch):
+    scenes = iter([PAIR, scene(track("dog"))])
+    monkeypatch.setattr("earwitness.tools.analyses.listen", lambda audio, **_: next(scenes))
+    soundfile.write(allowed / "a.wav", np.random.default_rng(0).normal(0, 0.1, (8000, 2)), 8000)
+    call = caller(allowed)
+    assert call("list_sources", "a.wav")["source_count"] == 2
+    change_unnoticed(allowed / "a.wav")
+    assert call("list_sources", "a.wav")["source_count"] == 1
 
 
 def test_a_project_with_its_own_agent_and_prompts_can_use_them(allowed):

@@ -9,7 +9,9 @@ import typer
 
 from agent.builtin.network import WEIGHTS
 from agent.builtin.training.fit import fit
+from agent.builtin.training.model import PARSER
 from agent.builtin.training.word_vectors import common_words, word_vectors
+from soundscene.errors import EarwitnessError
 
 
 def main(
@@ -24,9 +26,13 @@ def main(
     """Train the built-in reasoner's parser on the paraphrases in this package."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("agent").setLevel(logging.INFO)
+    PARSER.check(out)
     model, words = fit(common_words(), partial(word_vectors, cache=cache), texts, epochs, seed)
     model.save(words, out)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    try:
+        typer.run(main)
+    except EarwitnessError as error:
+        raise SystemExit(f"Error: {error}") from error

@@ -10,7 +10,10 @@ from torch.nn.functional import dropout
 
 from agent.builtin.meanings import FORMS, JOINERS, ROLES, TOPICS
 from agent.builtin.network import SCALES
+from grounding.weights import has_header_field
+from soundscene.writing import Output
 
+PARSER = Output("a parser's weights", lambda path: has_header_field(path, "predicates"))
 WIDTH, HIDDEN, CLAUSE_WIDTH = 72, 128, 256
 CLAUSE_HEADS = ("predicate", "when", "negated", "form")
 # Hiding a word's own vector this often makes its frozen vector carry the meaning, as it must for unseen words.
@@ -73,4 +76,4 @@ class Parser(nn.Module):
             "predicates": json.dumps(self.predicates),
             "whens": json.dumps(self.whens),
         }
-        path.write_bytes(save(tensors, metadata))
+        PARSER.write(path, save(tensors, metadata))

@@ -1,11 +1,14 @@
 """Frozen word vectors from MiniLM, so that a word that no paraphrase uses still lands near its synonyms."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
+
+from soundscene.writing import write_file
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SIZE = 128
@@ -26,8 +29,8 @@ def word_vectors(words: Sequence[str], cache: Path) -> torch.Tensor:
             known = dict(zip(stored["words"].tolist(), stored["vectors"], strict=True))
     if missing := [word for word in words if word not in known]:
         known |= zip(missing, _encode(missing), strict=True)
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(cache, words=list(known), vectors=np.stack(list(known.values())))
+        np.savez(packed := io.BytesIO(), words=list(known), vectors=np.stack(list(known.values())))
+        write_file(cache, packed.getvalue())
     vectors = torch.nn.functional.normalize(torch.from_numpy(np.stack([known[word] for word in words])), dim=1)
     vectors -= vectors.mean(dim=0)
     projected = vectors @ torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -SIZE:]

@@ -10,9 +10,9 @@ AWAY = CLOSER | {"prompt": "Did the man move away?", "answer": "No", "category":
 
 @pytest.fixture
 def batch(cli, tmp_path, walk_up_csv):
-    def run(questions, *words, out="answers.jsonl"):
+    def run(questions, *words, out="answers.jsonl", clips=walk_up_csv.parent):
         (tmp_path / "q.jsonl").write_text("\n".join(map(json.dumps, questions)))
-        return cli("batch", tmp_path / "q.jsonl", "--clips", walk_up_csv.parent, "--out", tmp_path / out, *words)
+        return cli("batch", tmp_path / "q.jsonl", "--clips", clips, "--out", tmp_path / out, *words)
 
     return run
 
@@ -62,9 +62,10 @@ def test_a_server_that_dies_costs_only_the_unanswered_questions(batch, server, t
 
 
 @pytest.mark.parametrize("change", ["question", "clip", "reasoner", "model"])
-def test_nothing_stale_is_resumed(batch, server, walk_up_csv, change):
+def test_nothing_stale_is_resumed(batch, server, walk_up_csv, tmp_path, change):
     server.answers("Yes")
     batch([CLOSER, AWAY], "--reasoner", "ollama")
+    (tmp_path / "answers.jsonl").unlink()  # As if it had been interrupted.
     server.chats.clear()
     server.answers("Yes")
     if change == "clip":
@@ -91,9 +92,57 @@ def test_out_never_replaces_an_input(batch, walk_up_csv, out):
     assert "name of a new file" in run.err
 
 
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        ("another folder", "Check --clips"),
+        ("other questions", "Check the questions file"),
+        ("fewer questions", "Check the questions file"),
+        ("a damaged clip", "failed this time"),
+        ("no server", "Ollama"),
+    ],
+)
+def test_a_slip_never_costs_finished_answers(batch, walk_up_csv, tmp_path, slip, advice):
+    batch([CLOSER, AWAY], "--reasoner", "builtin")
+    before = rows_in(tmp_path)
+    (tmp_path / "empty").mkdir()
+    if slip == "a damaged clip":
+        walk_up_csv.write_text("damaged")
+    questions = {"other questions": [CLOSER, AWAY | {"prompt": "Did he leave?"}], "fewer questions": [CLOSER]}
+    run = batch(
+        questions.get(slip, [CLOSER, AWAY]),
+        *("--reasoner", "ollama" if slip == "no server" else "builtin"),
+        clips=tmp_path / ("empty" if slip == "another folder" else "clips"),
+    )
+    assert (run.status, rows_in(tmp_path), list(tmp_path.glob("*.partial"))) == (1, before, [])
+    assert advice in run.err
+
+
+def test_answers_give_way_to_new_answers_to_the_same_questions(batch, tmp_path):
+    batch([CLOSER, CLOSER | {"clip_id": "mistyped"}], "--reasoner", "builtin")
+    assert batch([AWAY, CLOSER | {"answer": "No"}], "--reasoner", "builtin").status == 0
+    assert [(row["predicted"], row["answer"]) for row in rows_in(tmp_path)] == [("No", "No"), ("Yes", "No")]
+
+
+def test_other_questions_leave_an_interrupted_runs_answers(batch, server, tmp_path):
+    server.answers("Yes")
+    batch([CLOSER, AWAY], "--reasoner", "ollama")
+    (tmp_path / "answers.jsonl").unlink()
+    assert batch([AWAY], "--reasoner", "builtin").status == 0
+    server.chats.clear()
+    server.answers("No")
+    assert (batch([CLOSER, AWAY], "--reasoner", "ollama").status, len(server.chats)) == (0, 1)
+
+
+def test_a_file_with_the_journals_name_is_left_alone(batch, tmp_path):
+    (tmp_path / "answers.jsonl.partial").write_text("my notes")
+    run = batch([CLOSER], "--reasoner", "builtin")
+    assert (run.status, (tmp_path / "answers.jsonl.partial").read_text()) == (1, "my notes")
+
+
 def test_a_second_run_takes_its_scenes_from_the_cache(batch, heard, record):
     record("clips/walk_up.wav")
-    runs = [batch([question], "--reasoner", "builtin") for question in (CLOSER, AWAY)]
+    runs = [batch(questions, "--reasoner", "builtin") for questions in ([CLOSER], [CLOSER, AWAY])]
     assert ([run.status for run in runs], len(heard)) == ([0, 0], 1)
 
 

@@ -1,8 +1,11 @@
 import json
 import shutil
 
+import pytest
+
 from soundscene.dcase import read_labels
 from soundscene.files import read_scene, write_scene
+from tests.media import change_unnoticed
 
 
 def test_the_table_says_how_each_sound_moves(cli, heard, record):
@@ -76,6 +79,15 @@ def test_a_changed_input_or_model_is_done_again(cli, heard, record, tmp_path):
     weights.write_text("trained for longer")
     cli(*words)
     assert (len(heard), [path.name for path in (tmp_path / "out").glob("*.json")]) == (3, ["a.json"])
+
+
+@pytest.mark.parametrize("changed", ["a.wav", "model/dsast.safetensors"])
+def test_a_change_that_keeps_size_and_time_is_done_again(cli, heard, record, tmp_path, changed):
+    record("model/weights.wav").rename(tmp_path / "model" / "dsast.safetensors")
+    words = ["listen", record("a.wav"), "--out", tmp_path / "out", "--model", tmp_path / "model"]
+    cli(*words)
+    change_unnoticed(tmp_path / changed)
+    assert (cli(*words).status, len(heard)) == (0, 2)
 
 
 def test_a_result_that_the_user_corrected_is_kept(cli, heard, record, tmp_path):
