@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -39,14 +38,13 @@ _notices = NoticeHandler()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    # With these set for some other project, LangChain would upload every question and scene.
-    for name in [name for name in os.environ if name.startswith(("LANGSMITH_", "LANGCHAIN_"))]:
-        del os.environ[name]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal has a degree sign.
-    log.addHandler(_notices)
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    for package in ("agent", "grounding"):
+        logger = logging.getLogger(package)
+        logger.addHandler(_notices)
+        logger.setLevel(logging.INFO)
+        logger.propagate = False
 
     if arguments is None:
         # Importing torch makes a million objects that stay, and the collector would keep walking through them.

@@ -180,7 +180,7 @@ def _room(notes: Notes) -> Room:
     log_rt60, log_volume, spread = map(notes.mean, ("log_rt60", "log_volume", "spread"))
     if log_rt60 is None or log_volume is None or spread is None or spread > MOST_RT60_SPREAD:
         return Room()
-    return Room(rt60_s=max(np.exp(log_rt60).round(1), 0.1), volume_m3=rounded_volume_m3(np.exp(log_volume)))
+    return Room(rt60_s=max(np.exp(log_rt60).round(1), 0.1), volume_m3=rounded_volume_m3(float(np.exp(log_volume))))
 
 
 def _source(track: Track, notes: Notes, audio: Audio) -> Source:

@@ -1,6 +1,7 @@
 """Start the ViT from Audio-MAE, through timm."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch.nn import functional as F
@@ -20,7 +21,7 @@ def start_from_audio_mae(vit: ViT, name: str = AUDIO_MAE) -> None:
             "run pip install '.[paper]' in the project's folder, or pass --scratch."
         ) from error
     try:
-        source = timm.create_model(name, pretrained=True)
+        source: Any = timm.create_model(name, pretrained=True)
     except Exception as error:  # timm, the hub and its HTTP client share no narrower class.
         raise ModelError(
             f"Cannot load Audio-MAE from {name} ({type(error).__name__}); connect and try again, or pass --scratch."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from grounding.hardware import has_fast_bfloat16
+from grounding.hardware import best_device, has_fast_bfloat16
 from grounding.training.corpus import Corpus
 from grounding.training.fit import Learner, fit, process_rank, steps_done
 from grounding.training.plan import Plan, pin_settings
@@ -86,7 +86,7 @@ def train_sci_phi(corpus: Corpus, folder: Path, plan: Plan, config: Config, seld
     model, done = SciPhi(config), steps_done(run)
     if seldnet:
         model.spatial_encoder.start_from(seldnet)
-    if has_fast_bfloat16("cuda" if torch.cuda.is_available() else "cpu"):
+    if has_fast_bfloat16(best_device()):
         # Autocast would convert each frozen weight again at every step.
         for weight in (weight for weight in model.parameters() if not weight.requires_grad):
             weight.data = weight.data.bfloat16()

@@ -7,6 +7,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from agent.cli import main
 from dsast.features import Features, spatial_features
 from dsast.listener import Listener
 from grounding.hardware import best_device, device_named, fastest_dtype, run
@@ -131,3 +132,11 @@ def test_half_precision_stays_inside_the_call():
     layer, inputs = torch.nn.Linear(8, 8).requires_grad_(False), torch.rand(3, 8)
     assert run(layer, inputs).dtype == torch.float32
     assert run(layer, inputs).numpy() == pytest.approx(layer(inputs).numpy(), abs=0.02)
+
+
+def test_the_command_line_shows_a_passed_over_gpu_as_a_notice(machine, capsys, monkeypatch):
+    machine(cuda="broken")
+    monkeypatch.setattr("agent.cli.app", lambda *_, **__: best_device())
+    with pytest.raises(SystemExit):
+        main(["listen"])
+    assert capsys.readouterr().err == "Not using cuda: no kernel image is available\n"

@@ -15,6 +15,7 @@ from agent.builtin.training.examples import Example, roughen
 from agent.builtin.training.model import Parser
 from agent.builtin.training.texts import TextWriter
 from agent.builtin.words import name_flags, token_of
+from grounding.hardware import has_fast_bfloat16
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> 
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, _PEAK_RATE, total_steps=epochs * len(batches), pct_start=0.08, cycle_momentum=False
     )
-    has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # Twice as fast where it is native.
+    has_bfloat16 = has_fast_bfloat16("cpu")  # Twice as fast where it is native.
     for epoch in range(epochs):
         rng.shuffle(batches)
         right, total = 0, 0

@@ -92,8 +92,7 @@ import asyncio, os
 from mcp import Client, StdioServerParameters
 
 async def call():
-    # Not through the command line, so that nothing but the server's own code is between the variables and LangSmith.
-    code = "from agent.cli import app; app()"
+    code = "from agent.cli import main; main()"
     arguments = ["-c", code, "mcp", "--allow", str(clip.parent)]
     async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))) as client:
         result = await client.call_tool("list_sources", {"file": clip.name})
