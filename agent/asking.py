@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.cache import SceneCache
 from agent.listening_again import scene_naming
 from agent.llm.server import Ollama
 from agent.reasoners import Reasoner, ReasonerName, check_question
-from agent.recording import Recording
-from agent.sources import Hearing
+from earwitness.cache import SceneCache
+from earwitness.options import Hearing
+from earwitness.recording import Recording
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.audio import Audio
-from soundscene.channels import LayoutOption
+from soundscene.io.channels import LayoutOption
 from soundscene.queries.engine import cannot_tell
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
@@ -49,7 +49,7 @@ def ask(
 def answer_about(recording: Recording, reasoner: Reasoner, question: str, choices: Sequence[str] = ()) -> Answer:
     """Listens again if the answer hangs on a sound that was not listened for."""
     from agent.builtin.narration import topic_of  # Other commands need no parser.
-    from agent.unheard import overlooks_its_subject, unheard_names
+    from agent.builtin.unheard import overlooks_its_subject, unheard_names
 
     scene = recording.scene
     answer = reasoner.answer(scene, question, choices, recording.describe)

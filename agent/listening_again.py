@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.recording import Recording
+from earwitness.recording import Recording
 from soundscene.errors import EarwitnessError
 from soundscene.geometry import to_frames, wrap_deg
 from soundscene.queries.schema import Unknowable

@@ -11,14 +11,14 @@ import numpy as np
 import typer
 
 from earwitness import Audio, describe
+from sci_phi.measured.speech import transcribe
 from sci_phi.metrics import word_error_rate
-from sci_phi.speech import transcribe
-from sci_phi.truth import narration_recipe
+from sci_phi.training.truth import narration_recipe
 from soundscene.simulator import dsp
-from soundscene.simulator.paths import draw_path
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import read_bank
 from soundscene.simulator.standard import standard_recipe
+from soundscene.simulator.trajectories import draw_path
 
 
 def two_talkers(simulator: Simulator) -> tuple[Audio, list[str]]:

@@ -10,16 +10,16 @@ from typing import Any
 import soxr
 import torch
 
+from audionn.devices import has_fast_bfloat16
 from dsast.model import CompactDSAST, Config
 from dsast.paper import model as paper
 from dsast.training.data import SceneStream
 from dsast.training.module import DSASTLearner
 from earwitness import listen
-from grounding import wstag
-from grounding.hardware import has_fast_bfloat16
-from grounding.text import TEXT_WIDTH
+from grounding.encoders.text import TEXT_WIDTH
+from grounding.paper import wstag
 from soundscene.audio import SAMPLE_RATE
-from soundscene.dcase import DCASE_CLASSES
+from soundscene.io.dcase import DCASE_CLASSES
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import SoundBank
 from soundscene.simulator.standard import standard_recipe

@@ -13,7 +13,7 @@ import typer
 from scoring import rows_of, show
 
 from earwitness import listen
-from soundscene.dcase import dcase_class
+from soundscene.io.dcase import dcase_class
 from soundscene.metrics import score_clips
 from soundscene.simulator.microphones import read_heads
 from soundscene.simulator.scenes import Simulation, Simulator

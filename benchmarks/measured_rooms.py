@@ -12,8 +12,8 @@ import soundfile
 import soxr
 from scipy import signal
 
-from soundscene.files import open_text
-from soundscene.manifests import manifest_rows
+from soundscene.io.files import open_text
+from soundscene.io.manifests import manifest_rows
 from soundscene.simulator import dsp
 
 

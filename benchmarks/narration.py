@@ -13,12 +13,12 @@ from measured_rooms import low_noise, played, read_rooms, turned
 from pyroomacoustics.experimental import measure_rt60
 from scipy import signal
 
-from agent.commands.description_scores import print_scores
+from agent.cli.description_scores import print_scores
 from earwitness import Audio, describe
 from sci_phi.language.narrator import LanguageNarrator
 from sci_phi.language.strings import parse
 from sci_phi.levels import c50_db, loudness_db
-from sci_phi.truth import CLIP_FRAMES, TEST_COUNTS
+from sci_phi.training.truth import CLIP_FRAMES, TEST_COUNTS
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, read_audio
 from soundscene.descriptions import STEADY_NOISE, Background, Description, Room, Source, read_description
 from soundscene.geometry import FRAMES_PER_S

@@ -18,10 +18,10 @@ from seldnet import RATE, SELDnet
 
 from earwitness import Audio, listen
 from soundscene.audio import SAMPLE_RATE
-from soundscene.dcase import dcase_class
-from soundscene.files import open_text
 from soundscene.geometry import FRAMES_PER_S, to_polar, wrap_deg
-from soundscene.manifests import known_label, manifest_rows
+from soundscene.io.dcase import dcase_class
+from soundscene.io.files import open_text
+from soundscene.io.manifests import known_label, manifest_rows
 from soundscene.metrics import Rows, score_clips, spherical_errors_deg
 from soundscene.simulator import dsp
 from soundscene.simulator.sounds import COLUMNS, SoundBank, activity, read_clip

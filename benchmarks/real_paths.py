@@ -11,17 +11,17 @@ import numpy as np
 import typer
 
 from soundscene.audio import FRAME_SAMPLES, Audio
-from soundscene.dcase import dcase_class, read_labels
 from soundscene.geometry import to_frames, unit_vectors
+from soundscene.io.dcase import dcase_class, read_labels
 from soundscene.records import Track
 from soundscene.simulator import dsp
 from soundscene.simulator.dataset import write_clip
 from soundscene.simulator.microphones import read_heads
-from soundscene.simulator.paths import NEAREST_M
 from soundscene.simulator.render import Stage
 from soundscene.simulator.scenes import Simulation, Simulator, Source
 from soundscene.simulator.sounds import activity
 from soundscene.simulator.standard import read_test_bank, standard_recipe
+from soundscene.simulator.trajectories import NEAREST_M
 
 
 def follower(simulator: Simulator, stage: Stage, track: Track, clock: np.ndarray) -> Source:

@@ -9,8 +9,8 @@ import torch
 from torch import nn
 
 from sci_phi.language.seldnet import BANDS, FFT_SIZE, HOP, RATE, WIDTH, WINDOW, SpatialEncoder
-from soundscene.dcase import DCASE_CLASSES
 from soundscene.geometry import to_polar
+from soundscene.io.dcase import DCASE_CLASSES
 
 TRACKS = 3
 SAME_DEG = 15

@@ -25,8 +25,8 @@ from in_process import STEREO, against_peers, simulation, training_step
 from mcp import Client, StdioServerParameters
 
 from soundscene.audio import SAMPLE_RATE
-from soundscene.files import write_scene
 from soundscene.geometry import FRAMES_PER_S
+from soundscene.io.files import write_scene
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import SoundBank
 from soundscene.simulator.standard import read_test_bank, standard_recipe

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from audionn.devices import run
 from dsast.layers import Gate
-from dsast.readings import Reading
-from grounding import encoder
-from grounding.hardware import run
+from dsast.tracklets import Reading
+from grounding.encoders import whisper
 from grounding.model import CLIP_FRAMES, Grounding
 from grounding.recogniser import Recogniser
 from soundscene.audio import Audio
@@ -21,7 +21,7 @@ def grounding_mask(mask: torch.Tensor) -> torch.Tensor:
     """From DSAST's (frame, step, band) to grounding's (step, band). Both grids are even in mels and in time."""
     # What leaks through from another source misleads grounding more than holes in this one do.
     sharp = mask * ((mask - 0.5) * MASK_SHARPNESS).sigmoid()
-    size = (len(mask) * encoder.STEPS_PER_FRAME, encoder.BANDS)
+    size = (len(mask) * whisper.STEPS_PER_FRAME, whisper.BANDS)
     return torch.nn.functional.interpolate(sharp.flatten(0, 1)[None, None], size, mode="bilinear")[0, 0]
 
 
@@ -43,7 +43,7 @@ class Binder:
         return grounded, gated
 
     def _hear(self, piece: Reading, clarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        mel = encoder.mel_power(torch.from_numpy(self.audio.excerpt(piece.frames).samples))
+        mel = whisper.mel_power(torch.from_numpy(self.audio.excerpt(piece.frames).samples))
         masked = mel * grounding_mask(torch.from_numpy(piece.mask).float())
         mixture, alone = run(self.grounding, torch.stack([mel, masked]), self.embeddings)
         grounded = alone.mean(0)

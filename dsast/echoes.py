@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
+from audionn.mel import mel_edges_hz, spectrum
 from dsast.features import BANDS
-from dsast.readings import Reading
-from dsast.steering import arrival_products
-from grounding.mel import mel_edges_hz, spectrum
+from dsast.srp import arrival_products
+from dsast.tracklets import Reading
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio
 
 FFT_SIZE = 4096

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import torch
 from torch.nn import functional as F
 
-from dsast.steering import BIN_DEG, arrival_products, mirrored_bins, steered_maps
-from grounding.mel import mel_band_power, mel_bank, spectrum
+from audionn.mel import mel_band_power, mel_bank, spectrum
+from dsast.srp import BIN_DEG, arrival_products, mirrored_bins, steered_maps
 from soundscene.audio import FRAME_SAMPLES
 
 FFT_SIZE = 512

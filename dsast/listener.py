@@ -7,8 +7,9 @@ import torch
 
 import dsast.paper.model
 import grounding.model
+import grounding.paper.wstag
 import grounding.recogniser
-import grounding.wstag
+from audionn.devices import device_named, narrow
 from dsast import panning
 from dsast.binding import Binder
 from dsast.model import FILE_NAME, CompactDSAST
@@ -17,7 +18,6 @@ from dsast.naming import Namer
 from dsast.paper.listener import PaperListener
 from dsast.tracker import find_tracks
 from dsast.windows import Progress, Windows, silently
-from grounding.hardware import device_named, narrow
 from soundscene.audio import Audio
 from soundscene.errors import ModelError
 from soundscene.records import Scene, Track
@@ -32,7 +32,7 @@ SHIPPED = {
 def load_listener(folder: Path | None, device: str = "cpu") -> Listener | PaperListener:
     """The models in a folder that `train` wrote. The paper's preset replaces all the shipped models."""
     stored = {file.name for file in folder.glob("*.safetensors")} if folder else set()
-    if stored == {grounding.wstag.FILE_NAME}:
+    if stored == {grounding.paper.wstag.FILE_NAME}:
         raise ModelError(f"{folder} holds only WSTAG, which feeds the paper's gate; pass it to `train --grounding`.")
     if folder is None or dsast.paper.model.FILE_NAME not in stored:
         return Listener(folder, device)

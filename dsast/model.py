@@ -7,11 +7,11 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
+from audionn.stored import StoredModel
 from dsast.features import BANDS, CUES, INTENSITY, LEVEL, STEPS_PER_FRAME, STOKES, Features
 from dsast.layers import BandLinear, Block, Gate, MapRefiner, unit, zeroed
-from dsast.steering import AZIMUTH_BINS, MAPS, nearest_bin
-from grounding.stored import StoredModel
-from grounding.text import TEXT_WIDTH
+from dsast.srp import AZIMUTH_BINS, MAPS, nearest_bin
+from grounding.encoders.text import TEXT_WIDTH
 
 FILE_NAME = "dsast.safetensors"
 WIDE_BANDS = 16

@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
+from audionn.devices import run
 from dsast.naming import Namer
-from dsast.readings import Blend
+from dsast.tracklets import Blend
 from dsast.windows import Progress, audible, window_starts
-from grounding.encoder import mel_power
-from grounding.hardware import run
+from grounding.encoders.whisper import mel_power
 from grounding.model import CLIP_FRAMES, Grounding
 from soundscene.audio import Audio
 from soundscene.geometry import FRAMES_PER_S

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import torch
 
+from audionn.mel import power, spectrum
 from dsast.features import FFT_SIZE
-from grounding.mel import power, spectrum
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio, LazySamples
 from soundscene.geometry import FRAMES_PER_S
 

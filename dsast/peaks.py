@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dsast.steering import BIN_DEG
+from dsast.srp import BIN_DEG
 from soundscene.geometry import wrap_deg
 
 PEAK_THRESHOLD = 0.25

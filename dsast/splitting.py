@@ -4,7 +4,7 @@ import numpy as np
 
 from dsast import echoes
 from dsast.model import SAME_SOURCE_COSINE
-from dsast.readings import Reading
+from dsast.tracklets import Reading
 from soundscene.audio import Audio
 
 LEAST_FRAMES = 2

@@ -8,8 +8,8 @@ import numpy as np
 from dsast.binding import Binder
 from dsast.linking import link, path_near
 from dsast.naming import Name, Namer
-from dsast.readings import Reading
 from dsast.splitting import LEAST_FRAMES, STEP_REACH, split_into_sources
+from dsast.tracklets import Reading
 from dsast.tracks import to_track
 from dsast.windows import WINDOW_FRAMES, Progress, Windows, stage
 from soundscene.geometry import FRAMES_PER_S, wrap_deg

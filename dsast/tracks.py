@@ -6,7 +6,7 @@ import numpy as np
 
 from dsast.echoes import Steadiness, steadiness
 from dsast.naming import Name
-from dsast.readings import Reading
+from dsast.tracklets import Reading
 from dsast.windows import WINDOW_FRAMES
 from soundscene import thresholds
 from soundscene.audio import Audio

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import torch
 
+from audionn.devices import run
+from audionn.mel import mel_edges_hz
 from dsast import features
+from dsast.feature_cache import Shelf
 from dsast.linking import Path
 from dsast.model import CompactDSAST, Followed, Found
 from dsast.peaks import path_through
-from dsast.readings import Blend, Reading
-from dsast.shelf import Shelf
-from dsast.steering import mirrored_bins
-from grounding.hardware import run
-from grounding.mel import mel_edges_hz
+from dsast.srp import mirrored_bins
+from dsast.tracklets import Blend, Reading
 from soundscene.audio import Audio
 from soundscene.geometry import wrap_deg
 

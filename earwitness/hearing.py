@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from earwitness.bars import bar
+from earwitness.progress import bar
 from sci_phi import ACOUSTICS_FILE_NAME
 from soundscene.audio import Audio, read_audio
 from soundscene.errors import InputError

@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earwitness.bars import bar
 from earwitness.hearing import LONG_S, Source, audio_of, listen, listener_in
+from earwitness.progress import bar
 from sci_phi import LANGUAGE_FILE_NAME
 from soundscene.descriptions import Description
 from soundscene.errors import InputError, ModelError
@@ -15,7 +15,7 @@ from soundscene.records import Scene
 
 if TYPE_CHECKING:
     from sci_phi.language.narrator import LanguageNarrator
-    from sci_phi.measured import MeasuredNarrator
+    from sci_phi.measured.narrator import MeasuredNarrator
 
 LISTENING_SHARE = 0.3
 
@@ -57,7 +57,7 @@ def describe(
 @lru_cache(maxsize=2)
 def _measured_narrator(folder: Path | None, device: str) -> MeasuredNarrator:
     from dsast.listener import Listener
-    from sci_phi.measured import MeasuredNarrator
+    from sci_phi.measured.narrator import MeasuredNarrator
 
     listener = listener_in(folder, device)
     if not isinstance(listener, Listener):

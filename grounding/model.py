@@ -7,9 +7,9 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from grounding.encoder import ENCODED_WIDTH, WhisperEncoder
-from grounding.stored import StoredModel
-from grounding.text import TEXT_WIDTH, embed_labels
+from audionn.stored import StoredModel
+from grounding.encoders.text import TEXT_WIDTH, embed_labels
+from grounding.encoders.whisper import ENCODED_WIDTH, WhisperEncoder
 
 FILE_NAME = "grounding.safetensors"
 WIDTH = 256

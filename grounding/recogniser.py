@@ -6,10 +6,10 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from grounding.htsat import HTSAT, SUMMARY_WIDTH, summary
+from audionn.stored import StoredModel
+from grounding.encoders.htsat import HTSAT, SUMMARY_WIDTH, summary
+from grounding.encoders.text import TEXT_WIDTH
 from grounding.model import Config
-from grounding.stored import StoredModel
-from grounding.text import TEXT_WIDTH
 from soundscene.vocabulary import implied
 
 FILE_NAME = "recogniser.safetensors"

@@ -5,7 +5,7 @@ from typing import Literal
 
 import torch
 
-from grounding import clap, text
+from grounding.encoders import clap, text
 from sci_phi.metrics import Similarity
 from soundscene.errors import ModelError
 

@@ -9,14 +9,14 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
-from soundscene.ambix_check import check_ambix
-from soundscene.channels import USED_CHANNELS, LayoutOption, choose_conversion, choose_layout
-from soundscene.clipping import clipping_warning, is_clipped
 from soundscene.errors import InputError
-from soundscene.files import open_input
 from soundscene.geometry import FRAMES_PER_S
+from soundscene.io.ambix_check import check_ambix
+from soundscene.io.channels import USED_CHANNELS, LayoutOption, choose_conversion, choose_layout
+from soundscene.io.clipping import clipping_warning, is_clipped
+from soundscene.io.files import open_input
+from soundscene.io.spill import Spill
 from soundscene.records import Layout
-from soundscene.spill import Spill
 
 SAMPLE_RATE = 16_000
 FRAME_SAMPLES = SAMPLE_RATE // FRAMES_PER_S
@@ -110,7 +110,7 @@ class Audio:
 
 def read_audio(path: str | Path, layout: LayoutOption = "auto") -> Audio:
     """Read an audio file, or the sound of a video."""
-    from soundscene.decoding import open_recording  # Loading FFmpeg is slow, and saved scenes do not need it.
+    from soundscene.io.decoding import open_recording  # Loading FFmpeg is slow, and saved scenes do not need it.
 
     path = Path(path)
     with open_input(path) as file, open_recording(path, file) as recording:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from soundscene.errors import InputError
-from soundscene.files import first_problem, open_text
+from soundscene.io.files import first_problem, open_text
 from soundscene.records import Layout, Record
 from soundscene.zones import known_zone
 

@@ -8,8 +8,8 @@ from statistics import fmean
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from soundscene.dcase import DCASE_CLASSES
 from soundscene.geometry import fold_deg, unit_vectors
+from soundscene.io.dcase import DCASE_CLASSES
 from soundscene.records import Record
 
 type Rows = Sequence[Mapping[str, float]]

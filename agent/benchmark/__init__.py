@@ -1,1 +1,1 @@
-"""Making a motion benchmark from labelled scenes."""
+"""The motion benchmark: generating questions from labelled scenes, answering them in a batch, and scoring."""

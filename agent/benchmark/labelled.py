@@ -4,9 +4,9 @@ import logging
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from agent.sources import files_in
+from earwitness.inputs import SCENE_READERS
+from earwitness.options import files_in
 from soundscene.errors import InputError
-from soundscene.inputs import SCENE_READERS
 from soundscene.records import Scene
 
 log = logging.getLogger(__name__)

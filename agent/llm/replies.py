@@ -16,7 +16,7 @@ from agent.builtin.shapes import asks_yes_or_no
 from earwitness.tools.definitions import TOOLS, Analysis, Result
 from soundscene.answers import CANNOT_TELL, NO, YES
 from soundscene.errors import InputError
-from soundscene.files import first_problem
+from soundscene.io.files import first_problem
 from soundscene.queries import Query
 from soundscene.records import Record
 

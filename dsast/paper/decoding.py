@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dsast.linking import link
-from dsast.steering import AZIMUTH_BINS, BIN_DEG
+from dsast.srp import AZIMUTH_BINS, BIN_DEG
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.records import Track
 

@@ -3,7 +3,7 @@
 import torch
 from torch.nn import functional as F
 
-from grounding.mel import mel_bank, power, spectrum
+from audionn.mel import mel_bank, power, spectrum
 from soundscene.audio import FRAME_SAMPLES
 
 CLIP_FRAMES = 50

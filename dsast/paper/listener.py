@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
+from audionn.devices import device_named, device_of, run
 from dsast.paper.decoding import decode_tracks
 from dsast.paper.features import CLIP_SAMPLES, stereo_features, whole_clip
 from dsast.paper.model import FILE_NAME, GROUNDING_FILE_NAME, PaperDSAST
 from dsast.windows import Progress, silently
-from grounding.grounders import Grounder, load_grounder
-from grounding.hardware import device_named, device_of, run
+from grounding.paper.grounders import Grounder, load_grounder
 from soundscene.audio import FRAME_SAMPLES, Audio
 from soundscene.errors import InputError
 from soundscene.records import Scene

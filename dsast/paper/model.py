@@ -6,9 +6,9 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
+from audionn.stored import StoredModel
 from dsast.paper.features import BANDS, CLIP_FRAMES, MAPS, STEPS_PER_FRAME
 from dsast.paper.vit import PATCH, ViT
-from grounding.stored import StoredModel
 
 FILE_NAME = "paper.safetensors"
 GROUNDING_FILE_NAME = "paper-grounding.safetensors"

@@ -10,7 +10,7 @@ import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
 from dsast.features import STEPS_PER_FRAME, Features, band_power, spatial_features
-from dsast.steering import AZIMUTH_BINS, BIN_DEG
+from dsast.srp import AZIMUTH_BINS, BIN_DEG
 from soundscene.geometry import wrap_deg
 from soundscene.simulator.scenes import Simulation, Simulator
 

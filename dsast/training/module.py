@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import torch
 
+from audionn.training.fit import Learner
 from dsast.model import CompactDSAST
 from dsast.training.data import Batch
 from dsast.training.loss import WEIGHTS, losses
 from dsast.training.teacher import corrupted_probabilities, detected_paths
-from grounding.training.fit import Learner
 from soundscene.vocabulary import related
 
 

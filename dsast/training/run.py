@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
+from audionn.training.corpus import Corpus
+from audionn.training.fit import fit, process_rank, steps_done
+from audionn.training.plan import Plan
 from dsast.model import FILE_NAME, CompactDSAST, Config
 from dsast.training.data import Batch, SceneStream, collate, to_example
 from dsast.training.module import DSASTLearner
-from grounding.text import embed_labels
-from grounding.training.corpus import Corpus
-from grounding.training.fit import fit, process_rank, steps_done
-from grounding.training.plan import Plan
+from grounding.encoders.text import embed_labels
 
 STEPS = 19_000
 SPEECH_SHARE = 0.5

@@ -16,10 +16,10 @@ import numpy as np
 from soundscene.answers import Answer
 from soundscene.audio import SAMPLE_RATE, Audio
 from soundscene.descriptions import Description
+from soundscene.io.writing import Output, first_bytes
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
 from soundscene.wording import summarise
-from soundscene.writing import Output, first_bytes
 
 _MID_SIDE = np.array([[1, 1, 0, 0], [1, -1, 0, 0]], np.float32)
 _MP3_COMPRESSION = 0.65

@@ -9,13 +9,13 @@ from time import monotonic
 from typing import Any
 
 from earwitness.hearing import listen
+from earwitness.inputs import SCENE_READERS, content_key, read_input
 from earwitness.narrating import describe
 from earwitness.tools.definitions import Analysis
 from earwitness.tools.folders import AllowedFolders
 from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
-from soundscene.inputs import SCENE_READERS, content_key, read_input
 from soundscene.records import Scene
 
 KEPT_RESULTS = 32

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from earwitness.inputs import AUDIO_SUFFIXES, SCENE_READERS, VIDEO_SUFFIXES
 from soundscene.errors import InputError
-from soundscene.inputs import AUDIO_SUFFIXES, SCENE_READERS, VIDEO_SUFFIXES
 
 RECORDING_SUFFIXES = AUDIO_SUFFIXES | VIDEO_SUFFIXES
 MOST_SUGGESTED = 10

@@ -1,1 +1,1 @@
-"""Training of the grounding model, and the Lightning loop that DSAST shares. Only `train` imports it."""
+"""Training of the grounding model and the recogniser. Imports Lightning, so only `train` imports it."""

@@ -6,9 +6,9 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from grounding.clap import Clap
-from grounding.text import embed_sentences, wordings
-from grounding.training.muon import Muon
+from audionn.training.muon import Muon
+from grounding.encoders.clap import Clap
+from grounding.encoders.text import embed_sentences, wordings
 from soundscene.vocabulary import LABELS
 
 FRAMES = ("{}", "the sound of {}", "{} nearby", "there is {}", "loud {}")

@@ -10,8 +10,8 @@ from rich.progress import track
 from torch.nn import functional as F
 from torch.utils.data import TensorDataset
 
-from grounding.encoder import ENCODED_WIDTH, STEPS_PER_FRAME, WhisperEncoder, mel_power
-from grounding.hardware import has_fast_bfloat16
+from audionn.devices import has_fast_bfloat16
+from grounding.encoders.whisper import ENCODED_WIDTH, STEPS_PER_FRAME, WhisperEncoder, mel_power
 from soundscene.simulator.scenes import Simulation, Simulator
 
 MIXTURE_SHARE = 0.35

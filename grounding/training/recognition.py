@@ -12,17 +12,17 @@ from rich.progress import track
 from torch.nn import functional as F
 from torch.utils.data import DataLoader, TensorDataset
 
-from grounding.clap import Clap
-from grounding.encoder import mel_power
-from grounding.hardware import has_fast_bfloat16
-from grounding.htsat import summary
+from audionn.devices import has_fast_bfloat16
+from audionn.training.corpus import Corpus
+from audionn.training.fit import Learner, fit
+from audionn.training.plan import Plan
+from grounding.encoders.clap import Clap
+from grounding.encoders.htsat import summary
+from grounding.encoders.whisper import mel_power
 from grounding.model import Config
 from grounding.recogniser import FILE_NAME, Recogniser
 from grounding.training.bridge import fit_bridge, text_pairs
-from grounding.training.corpus import Corpus
 from grounding.training.data import Masker, mixed_masks
-from grounding.training.fit import Learner, fit
-from grounding.training.plan import Plan
 from grounding.training.teacher import Teacher
 from grounding.training.wordings import Wordings
 from soundscene.simulator.scenes import Simulator

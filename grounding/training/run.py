@@ -8,12 +8,12 @@ import torch
 from torch.nn import functional as F
 from torch.utils.data import DataLoader, TensorDataset
 
+from audionn.training.corpus import Corpus
+from audionn.training.fit import Learner, fit
+from audionn.training.plan import Plan
+from grounding.encoders.text import embed_labels
 from grounding.model import FILE_NAME, Config, Grounding
-from grounding.text import embed_labels
-from grounding.training.corpus import Corpus
 from grounding.training.data import Masker, encode_scenes, mixed_masks
-from grounding.training.fit import Learner, fit
-from grounding.training.plan import Plan
 from grounding.training.wordings import Wordings
 from soundscene.vocabulary import implied
 

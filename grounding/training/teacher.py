@@ -6,7 +6,7 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from grounding import htsat
+from grounding.encoders import htsat
 
 
 class Teacher(nn.Module):

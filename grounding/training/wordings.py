@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
-from grounding.text import embed_labels, embed_sentences, wordings
+from grounding.encoders.text import embed_labels, embed_sentences, wordings
 
 
 class Wordings(nn.Module):

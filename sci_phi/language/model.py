@@ -12,7 +12,7 @@ from torch import nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from grounding.weights import read_weights, save_weights
+from audionn.weights import read_weights, save_weights
 from sci_phi import LANGUAGE_FILE_NAME
 from sci_phi.language import seldnet
 from sci_phi.language.backbones import PHI_4, AudioFeatures, load_backbone

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grounding.hardware import device_named, narrow, run
+from audionn.devices import device_named, narrow, run
 from sci_phi.language.model import CLIP_S, Heard, SciPhi
 from sci_phi.language.strings import parse
 from sci_phi.prose import with_text

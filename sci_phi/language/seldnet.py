@@ -8,7 +8,7 @@ import soxr
 import torch
 from torch import nn
 
-from grounding.mel import mel_bank, power
+from audionn.mel import mel_bank, power
 from soundscene.audio import SAMPLE_RATE
 from soundscene.errors import ModelError
 

@@ -12,18 +12,18 @@ from rich.progress import track
 from torch.nn import functional as F
 from torch.utils.data import DataLoader, TensorDataset
 
+from audionn.training.corpus import Corpus
+from audionn.training.fit import Learner, fit
+from audionn.training.plan import Plan
 from dsast import linking
 from dsast.listener import SHIPPED
 from dsast.model import FILE_NAME as DSAST_FILE_NAME
 from dsast.model import CompactDSAST
-from grounding.training.corpus import Corpus
-from grounding.training.fit import Learner, fit
-from grounding.training.plan import Plan
 from sci_phi import ACOUSTICS_FILE_NAME
-from sci_phi.acoustics import Acoustics, Config
-from sci_phi.cues import Cues, cues_of
-from sci_phi.hearing import Window
 from sci_phi.levels import c50_db, decibels, loudness_db
+from sci_phi.measured.acoustics import Acoustics, Config
+from sci_phi.measured.features import Cues, cues_of
+from sci_phi.measured.window import Window
 from soundscene.geometry import wrap_deg
 from soundscene.simulator.scenes import Simulation, Simulator
 from soundscene.simulator.sounds import SoundBank

@@ -9,15 +9,15 @@ from typing import NamedTuple
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from grounding.hardware import best_device, has_fast_bfloat16
-from grounding.training.corpus import Corpus
-from grounding.training.fit import Learner, fit, process_rank, steps_done
-from grounding.training.plan import Plan, pin_settings
+from audionn.devices import best_device, has_fast_bfloat16
+from audionn.training.corpus import Corpus
+from audionn.training.fit import Learner, fit, process_rank, steps_done
+from audionn.training.plan import Plan, pin_settings
 from sci_phi.language.backbones import AudioFeatures
 from sci_phi.language.model import CLIP_S, Config, Heard, SciPhi
 from sci_phi.language.questions import DESCRIBE, question_pairs
 from sci_phi.language.strings import Order, to_string
-from sci_phi.truth import TRAINING_COUNTS, narration_recipe, true_description
+from sci_phi.training.truth import TRAINING_COUNTS, narration_recipe, true_description
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import SoundBank
 

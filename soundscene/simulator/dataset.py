@@ -8,10 +8,10 @@ import soundfile
 import soxr
 
 from soundscene.audio import SAMPLE_RATE
-from soundscene.dcase import write_labels
-from soundscene.files import write_scene
+from soundscene.io.dcase import write_labels
+from soundscene.io.files import write_scene
+from soundscene.io.writing import write_file
 from soundscene.simulator.scenes import Simulation
-from soundscene.writing import write_file
 
 DCASE_RATE = 24_000
 

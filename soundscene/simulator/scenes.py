@@ -11,9 +11,9 @@ from soundscene.records import Layout, Scene, Track
 from soundscene.simulator import devices, dsp, render, rooms
 from soundscene.simulator.backgrounds import render_background
 from soundscene.simulator.microphones import FREQUENCIES_HZ, Head, Kind, draw_microphone
-from soundscene.simulator.paths import STANDING, Move, draw_path
 from soundscene.simulator.render import Stage
 from soundscene.simulator.sounds import VEHICLE, SoundBank, activity
+from soundscene.simulator.trajectories import STANDING, Move, draw_path
 
 PATH_TRIES = 200
 MOVES: dict[Move, float] = {

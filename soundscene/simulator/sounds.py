@@ -11,8 +11,8 @@ import soxr
 
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.errors import InputError
-from soundscene.files import open_input, open_text
-from soundscene.manifests import known_label, manifest_rows
+from soundscene.io.files import open_input, open_text
+from soundscene.io.manifests import known_label, manifest_rows
 from soundscene.simulator import dsp
 
 VEHICLE = "car"

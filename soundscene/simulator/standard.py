@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from soundscene.dcase import DCASE_CLASSES, dcase_class
 from soundscene.errors import InputError
 from soundscene.geometry import fold_deg, to_polar
+from soundscene.io.dcase import DCASE_CLASSES, dcase_class
 from soundscene.simulator.microphones import Kind
-from soundscene.simulator.paths import STANDING, Move
 from soundscene.simulator.scenes import Recipe
 from soundscene.simulator.sounds import SoundBank, read_bank
+from soundscene.simulator.trajectories import STANDING, Move
 
 SCARCE_LABELS = ("knock", "laughter", "bell")
 """These have a clip or two in the test split, so the validation split's join them."""

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from agent.cli import main
-from soundscene.dcase import write_labels
+from soundscene.io.dcase import write_labels
 from soundscene.records import Scene, Track
 
 

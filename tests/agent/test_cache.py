@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import agent
-from agent import cache
-from agent.cache import SceneCache
+from earwitness import cache
+from earwitness.cache import SceneCache
 
 CLOSER = "did the speaker move closer?"
 

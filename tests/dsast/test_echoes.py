@@ -3,8 +3,8 @@ import pytest
 from scipy import signal
 
 from dsast.echoes import contrast, steadiness
-from dsast.readings import Reading
 from dsast.splitting import split_into_sources
+from dsast.tracklets import Reading
 from soundscene.audio import Audio
 
 FRAMES = 50

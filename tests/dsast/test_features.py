@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from dsast.features import INTENSITY, spatial_features
-from dsast.steering import BIN_DEG
+from dsast.srp import BIN_DEG
 from soundscene.audio import SAMPLE_RATE
 
 

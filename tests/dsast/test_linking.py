@@ -1,7 +1,7 @@
 import numpy as np
 
 from dsast.linking import link
-from dsast.steering import AZIMUTH_BINS, BIN_DEG
+from dsast.srp import AZIMUTH_BINS, BIN_DEG
 from soundscene.geometry import wrap_deg
 
 

@@ -6,11 +6,11 @@ import torch
 from safetensors.torch import save_file
 
 import earwitness
+from audionn.weights import read_weights
 from dsast.features import Features, spatial_features
 from dsast.listener import SHIPPED, Listener
 from dsast.model import CompactDSAST
 from grounding.model import Config, Grounding
-from grounding.weights import read_weights
 from soundscene.errors import ModelError
 
 

@@ -3,10 +3,10 @@ from itertools import islice
 import numpy as np
 import torch
 
+from audionn.training.corpus import read_corpus
 from dsast.model import CompactDSAST, Config
 from dsast.training.data import collate, to_example, varied
 from dsast.training.module import DSASTLearner
-from grounding.training.corpus import read_corpus
 from soundscene.geometry import wrap_deg
 from soundscene.simulator.scenes import Recipe, Simulator
 

@@ -2,11 +2,11 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
+from audionn.devices import run
+from audionn.mel import mel_bank
+from audionn.weights import read_weights, save_weights
 from dsast.listener import Listener
-from grounding.encoder import BANDS, FFT_SIZE, WIDTH, WhisperEncoder, mel_power
-from grounding.hardware import run
-from grounding.mel import mel_bank
-from grounding.weights import read_weights, save_weights
+from grounding.encoders.whisper import BANDS, FFT_SIZE, WIDTH, WhisperEncoder, mel_power
 from soundscene.audio import read_audio
 from soundscene.errors import ModelError
 

@@ -3,14 +3,14 @@ from types import SimpleNamespace
 import pytest
 import torch
 
+from audionn.devices import run
+from audionn.training.corpus import read_corpus
+from audionn.training.plan import Plan
 from dsast.listener import Listener
-from grounding import htsat
-from grounding.encoder import mel_power
-from grounding.hardware import run
+from grounding.encoders import htsat
+from grounding.encoders.whisper import mel_power
 from grounding.recogniser import CLAP_WIDTH, FILE_NAME, Recogniser
 from grounding.training import bridge, recognition
-from grounding.training.corpus import read_corpus
-from grounding.training.plan import Plan
 from grounding.training.teacher import Teacher
 from soundscene.audio import SAMPLE_RATE, read_audio
 

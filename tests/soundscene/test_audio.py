@@ -8,11 +8,11 @@ import pytest
 import soundfile
 import soxr
 
-from soundscene.ambix_check import MAYBE_A_FORMAT
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio, read_audio
-from soundscene.decoding import CUT_OFF_WARNING
 from soundscene.errors import InputError
 from soundscene.geometry import unit_vectors
+from soundscene.io.ambix_check import MAYBE_A_FORMAT
+from soundscene.io.decoding import CUT_OFF_WARNING
 from tests.media import RATE, encode
 
 TETRAHEDRON = unit_vectors([45, -45, 135, -135], [35, -35, -35, 35])
@@ -300,7 +300,7 @@ def test_what_is_not_heavy_clipping(samples):
 
 @pytest.fixture
 def on_disk(monkeypatch):
-    monkeypatch.setattr("soundscene.spill.IN_MEMORY_BYTES", 1000)
+    monkeypatch.setattr("soundscene.io.spill.IN_MEMORY_BYTES", 1000)
 
 
 @pytest.mark.parametrize("in_memory", [False, True])

@@ -1,6 +1,6 @@
 import pytest
 
-from soundscene.dcase import DCASE_CLASSES
+from soundscene.io.dcase import DCASE_CLASSES
 from soundscene.vocabulary import GROUPS, LABELS, ancestors, related
 
 

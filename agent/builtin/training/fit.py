@@ -15,7 +15,7 @@ from agent.builtin.training.examples import Example, roughen
 from agent.builtin.training.model import Parser
 from agent.builtin.training.texts import TextWriter
 from agent.builtin.words import name_flags, token_of
-from grounding.hardware import has_fast_bfloat16
+from audionn.devices import has_fast_bfloat16
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from torch.nn.functional import dropout
 
 from agent.builtin.meanings import FORMS, JOINERS, ROLES, TOPICS
 from agent.builtin.network import SCALES
-from grounding.weights import has_header_field
-from soundscene.writing import Output
+from audionn.weights import has_header_field
+from soundscene.io.writing import Output
 
 PARSER = Output("a parser's weights", lambda path: has_header_field(path, "predicates"))
 WIDTH, HIDDEN, CLAUSE_WIDTH = 72, 128, 256

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 
-from soundscene.writing import write_file
+from soundscene.io.writing import write_file
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SIZE = 128

@@ -10,9 +10,9 @@ import soxr
 
 from dsast.paper.features import CLIP_FRAMES
 from soundscene.audio import SAMPLE_RATE
-from soundscene.dcase import CLIP_DURATION_S, read_rows
 from soundscene.errors import InputError
 from soundscene.geometry import fold_deg
+from soundscene.io.dcase import CLIP_DURATION_S, read_rows
 
 TRAINING_NAME = re.compile(r"fold([13])_room(\d+)_")
 RECORDED_FOLD = 3

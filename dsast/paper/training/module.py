@@ -4,11 +4,11 @@ import math
 
 import torch
 
+from audionn.training.fit import Learner
 from dsast.paper.model import PaperDSAST
 from dsast.paper.training.data import Example
 from dsast.paper.training.loss import adpit_loss
-from grounding.grounders import Grounder
-from grounding.training.fit import Learner
+from grounding.paper.grounders import Grounder
 
 EPOCHS = 100
 WARM_UP_EPOCHS = 5

@@ -9,17 +9,17 @@ from typing import cast
 import torch
 from torch.utils.data import DataLoader, Dataset
 
+from audionn.training.corpus import read_corpus
+from audionn.training.fit import fit, process_rank, steps_done
+from audionn.training.plan import Plan, pin_settings
 from dsast.paper.audio_mae import start_from_audio_mae
 from dsast.paper.model import FILE_NAME, GROUNDING_FILE_NAME, Config, PaperDSAST
 from dsast.paper.training.data import Example, Examples, RecordedClips, SimulatedClips
 from dsast.paper.training.dcase_folder import read_dcase_folder
 from dsast.paper.training.module import EPOCHS, PaperLearner
 from dsast.training.run import SPEECH_SHARE, VALIDATION_BATCHES
-from grounding.grounders import Grounder
-from grounding.training.corpus import read_corpus
-from grounding.training.fit import fit, process_rank, steps_done
-from grounding.training.plan import Plan, pin_settings
-from soundscene.dcase import DCASE_CLASSES
+from grounding.paper.grounders import Grounder
+from soundscene.io.dcase import DCASE_CLASSES
 
 SCENES_IN_EPOCH = 16_000
 """The simulator never runs out, so an epoch is about half of the 30,000 clips of DCASE's development set."""

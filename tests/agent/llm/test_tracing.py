@@ -20,12 +20,12 @@ from langchain_core.tracers.context import tracing_v2_enabled
 from langchain_core.tracers.langchain import wait_for_all_tracers
 
 import agent
-from agent.batch import Clips, answer_batch
+from agent.benchmark.batch import Clips, answer_batch
 from agent.benchmark.rewording import reworded
 from agent.llm.chat import Chat
 from agent.llm.server import Ollama
 from agent.reasoners import Reasoner
-from agent.sources import Hearing
+from earwitness.options import Hearing
 from earwitness.tools import make_tools
 from soundscene.answers import Question
 

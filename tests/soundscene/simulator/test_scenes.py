@@ -10,11 +10,11 @@ from soundscene.errors import InputError
 from soundscene.geometry import to_polar, unit_vectors, wrap_deg
 from soundscene.simulator import render
 from soundscene.simulator.microphones import FREQUENCIES_HZ, KINDS
-from soundscene.simulator.paths import draw_path
 from soundscene.simulator.rooms import draw_room
 from soundscene.simulator.scenes import Recipe, Simulator
 from soundscene.simulator.sounds import activity, read_bank
 from soundscene.simulator.standard import standard_recipe
+from soundscene.simulator.trajectories import draw_path
 
 VOICES = Recipe({"male speech": 1, "female speech": 1}, outdoor_share=0)
 NOISE = np.random.default_rng(0).standard_normal(5 * SAMPLE_RATE).astype(np.float32)

@@ -1,0 +1,88 @@
+"""`ask`: questions about one file."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from agent.asking import answer_about
+from agent.cli import options
+from agent.cli.commands.report import check_page, write_report
+from agent.cli.follow_ups import typed_questions
+from agent.cli.terminal import one_line
+from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama
+from agent.reasoners import Reasoner, check_question
+from earwitness.cache import SceneCache
+from earwitness.options import Hearing
+from earwitness.recording import Recording
+from soundscene.errors import EarwitnessError, InputError
+
+log = logging.getLogger(__name__)
+
+
+def ask(
+    file: Annotated[Path, Argument(help="Audio, a video, a scene JSON or a DCASE label CSV.")],
+    question: Annotated[str | None, Argument(help="In your own words, in quotes. Without one, a prompt opens.")] = None,
+    choices: Annotated[list[str] | None, Option("--choice", help="One possible answer. Repeat for each.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the answer and its evidence as JSON.")] = False,
+    show_reasoning: Annotated[
+        bool, Option("--show-reasoning", help="Show the language model's thinking and steps on stderr.")
+    ] = False,
+    page: Annotated[
+        Path | None,
+        Option("--report", metavar="PAGE.html", help="Also write a page with the audio and the evidence highlighted."),
+    ] = None,
+    labels: options.Labels = None,
+    model: options.Model = None,
+    layout: options.Layout = "auto",
+    device: options.Device = "auto",
+    no_cache: options.NoCache = False,
+    reasoner: options.Reasoner = "auto",
+    llm: options.Llm = DEFAULT_LLM,
+    host: options.Host = None,
+    timeout_s: options.Timeout = DEFAULT_TIMEOUT_S,
+    context_tokens: options.ContextTokens = DEFAULT_CONTEXT_TOKENS,
+) -> None:
+    """Answer a question about a recording, or one after another at a prompt."""
+    logging.getLogger("agent.llm").setLevel(logging.DEBUG if show_reasoning else logging.NOTSET)
+    if question is not None:
+        check_question(question, choices or ())
+    elif choices or page:
+        raise InputError(f"{'--choice' if choices else '--report'} needs a question; put one after the file.")
+    if page:
+        check_page(page, file)
+    ollama = Ollama(llm, host, timeout_s, context_tokens)
+    recording = Recording(file, Hearing(labels or (), model, layout, device), None if no_cache else SceneCache())
+    chosen = Reasoner(reasoner, ollama)
+    noted: set[str] = set()
+
+    def reply(text: str) -> None:
+        answer = answer_about(recording, chosen, text, choices or ())
+        print(json.dumps(answer.model_dump()) if as_json else one_line(answer.text), flush=True)
+        for warning in answer.warnings:
+            if warning not in noted or warning not in recording.scene.warnings:
+                log.warning("Note: %s", warning)
+        noted.update(answer.warnings)
+        if page:
+            write_report(recording, file, page, (text, answer))
+
+    if question is not None:
+        reply(question)
+        return
+    log.info("Heard: %s.", ", ".join(dict.fromkeys(track.label for track in recording.scene.tracks)) or "nothing")
+    from agent.builtin.conversation import completed  # Other commands need no parser.
+
+    failed, asked = False, ""
+    for typed in typed_questions():
+        try:
+            check_question(typed, ())
+            if (asked := completed(recording.scene, typed, asked)) != typed:
+                log.info('Taken as "%s"', asked)
+            reply(asked)
+        except EarwitnessError as error:
+            log.error("%s", error)
+            failed = True
+    if failed:
+        raise Exit(1)

@@ -1,0 +1,99 @@
+"""`listen`: the tracks of files and folders."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from agent.cli import options
+from agent.cli.exports import SUFFIXES, Format, ResultFolder, format_scene
+from agent.cli.jobs import scenes_of
+from agent.cli.plots.saving import check_picture
+from agent.cli.terminal import progress
+from agent.cli.track_table import print_scene
+from earwitness.options import Hearing, recordings_in
+from soundscene.errors import InputError
+from soundscene.motion import warnings_for
+from soundscene.records import Scene
+
+log = logging.getLogger(__name__)
+
+
+def listen(
+    inputs: Annotated[list[Path], Argument(metavar="FILE_OR_FOLDER...", help="Recordings, or folders of them.")],
+    as_json: Annotated[bool, Option("--json", help="Print each scene as one line of JSON.")] = False,
+    out: Annotated[Path | None, Option(help="A folder in which to save one result for each recording.")] = None,
+    output_format: Annotated[
+        Format | None, Option("--format", help="The format to save in (default: json), or without --out to print in.")
+    ] = None,
+    plot: Annotated[Path | None, Option(metavar="PICTURE.png", help="Draw the tracks of one recording.")] = None,
+    jobs: Annotated[int, Option(min=1, help="How many recordings to listen to at once.")] = 1,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the recordings over this Ray cluster.")] = None,
+    labels: options.Labels = None,
+    model: options.Model = None,
+    layout: options.Layout = "auto",
+    device: options.Device = "auto",
+) -> None:
+    """List each sound in a recording: what it is, when it sounds, where it is and how it moves."""
+    hearing = Hearing(labels or (), model, layout, device)
+    paths = recordings_in(inputs)
+    printed_format = "json" if as_json else None if out else output_format
+    if not out and output_format not in (None, "json") and (as_json or len(paths) > 1):
+        raise InputError(
+            f"--format {output_format} can print only one recording, and not with --json; add --out FOLDER"
+        )
+    if ray and jobs > 1:
+        raise InputError("Give either --ray or --jobs; a cluster uses all its cores.")
+    if plot:
+        check_picture(plot, "--plot")
+        if len(paths) > 1:
+            raise InputError(f"--plot draws one recording, and {len(paths)} were given; name one")
+    results = ResultFolder(out, SUFFIXES[output_format or "json"]) if out else None
+
+    fingerprints, waiting = {}, []
+    with progress("Checking", len(paths) if results else 1) as advance:  # Hashing an archive takes a while.
+        for path in paths:
+            fingerprints[path] = hearing.fingerprint(path) if results else ""
+            if results and not (printed_format or plot) and (saved := results.finished(path, fingerprints[path])):
+                log.info("%s: already done, in %s", path, saved)
+            else:
+                waiting.append(path)
+            advance()
+
+    def deliver(path: Path, scene: Scene) -> None:
+        if printed_format == "json":
+            print(_named_json(scene, path), flush=True)
+        elif printed_format:
+            print(format_scene(scene, printed_format), end="")
+        elif not results:
+            print_scene(scene, path)
+        if results:
+            saved = results.save(path, fingerprints[path], format_scene(scene, output_format or "json"))
+            log.info("%s: saved as %s", path, saved)
+        if plot:
+            from agent.cli.plots.scene import draw_scene  # Matplotlib is slow to import.
+
+            draw_scene(scene, path.name, plot)
+            log.info("%s: drawn in %s", path, plot)
+        for warning in warnings_for(scene):
+            log.warning("%s: %s", path, warning)
+
+    failures = 0
+    with scenes_of(waiting, hearing, jobs, ray) as pending, progress("Files", len(waiting)) as advance:
+        for path, scene in zip(waiting, pending, strict=True):
+            try:
+                deliver(path, scene())
+            except InputError as error:
+                log.error("%s", error)
+                failures += 1
+            advance()
+    if failures:
+        if len(paths) > 1:
+            log.error("%d of %d inputs failed.", failures, len(paths))
+        raise Exit(1)
+
+
+def _named_json(scene: Scene, path: Path) -> str:
+    return json.dumps({"file": str(path), **scene.model_dump()})

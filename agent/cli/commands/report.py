@@ -1,0 +1,52 @@
+"""`report`: a page on which to watch the tracks while listening."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from agent.cli import options
+from earwitness.cache import SceneCache
+from earwitness.options import Hearing
+from earwitness.recording import Recording
+from earwitness.report import PAGE, report_page
+from soundscene.answers import Answer
+from soundscene.errors import EarwitnessError, InputError
+
+log = logging.getLogger(__name__)
+
+
+def report(
+    file: Annotated[Path, Argument(help="Audio, a video, a scene JSON or a DCASE label CSV.")],
+    out: Annotated[Path, Option(metavar="PAGE.html", help="The page to write. It holds the audio.")],
+    no_words: options.NoWords = False,
+    labels: options.Labels = None,
+    model: options.Model = None,
+    layout: options.Layout = "auto",
+    device: options.Device = "auto",
+    no_cache: options.NoCache = False,
+) -> None:
+    """Write one offline page with a player, a map whose sources move, timelines and the description."""
+    check_page(out, file)
+    hearing = Hearing(labels or (), model, layout, device)
+    write_report(Recording(file, hearing, None if no_cache else SceneCache()), file, out, transcribe=not no_words)
+
+
+def check_page(page: Path, file: Path) -> None:
+    if page.suffix.lower() not in (".html", ".htm") or page.resolve() == file.resolve():
+        raise InputError(f"{page}: give the page a file of its own that ends in .html")
+    PAGE.check(page)
+
+
+def write_report(
+    recording: Recording, file: Path, page: Path, asked: tuple[str, Answer] | None = None, transcribe: bool = True
+) -> None:
+    scene, audio, description = recording.scene, recording.audio, None
+    try:
+        description = recording.describe(transcribe) if audio else None
+    except EarwitnessError as error:
+        log.warning("The page has no description. %s", error)
+    PAGE.write(page, report_page(file.name, scene, audio, description, asked))
+    holds = "It holds the recording's audio: whoever gets the page can hear it." if audio else "It holds no audio."
+    log.info("Wrote %s. %s", page, holds)

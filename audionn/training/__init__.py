@@ -1,0 +1,1 @@
+"""The Lightning loop, the optimiser and the corpus. Only training imports this."""

@@ -1,0 +1,1 @@
+"""Pretrained audio and text encoders."""

@@ -1,0 +1,1 @@
+"""The paper's grounding model, WSTAG, and the choice of grounding for the paper's gate."""

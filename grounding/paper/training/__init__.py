@@ -1,0 +1,1 @@
+"""Training of WSTAG. Imports Lightning, so only `train` imports it."""

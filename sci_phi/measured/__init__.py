@@ -1,0 +1,1 @@
+"""The measured narrator: tracks, an acoustics estimator, and Whisper on a beam toward each talker."""

@@ -1,0 +1,1 @@
+"""Reading and writing files: media, scenes, DCASE labels, manifests and questions."""

@@ -1,0 +1,63 @@
+"""Reading users' files, with errors that name the file; and scene JSON."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from pydantic import ValidationError
+
+from soundscene.errors import InputError
+from soundscene.io.writing import write_file
+from soundscene.records import Scene
+
+
+@contextmanager
+def open_input(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that must have content. An InputError raised while it is open gains the file's name."""
+    try:
+        with path.open("rb") as file:
+            if not file.peek(1):
+                raise InputError("the file is empty; record or copy it again")
+            yield file
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: no such file; check the path") from error
+    except IsADirectoryError as error:
+        raise InputError(f"{path}: this is a folder; name a file in it") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[str]:
+    """The text of a UTF-8 file, under the same terms as `open_input`."""
+    with open_input(path) as file:
+        try:
+            text = file.read().decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError("not UTF-8 text; save it as UTF-8") from error
+        yield text
+
+
+def first_problem(error: ValidationError) -> str:
+    """One line from pydantic's many."""
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message
+
+
+def read_scene(path: str | Path) -> Scene:
+    """Read scene JSON."""
+    with open_text(Path(path)) as text:
+        try:
+            return Scene.model_validate_json(text)
+        except ValidationError as error:
+            raise InputError(f"not a scene as `listen` saves them ({first_problem(error)})") from error
+
+
+def write_scene(scene: Scene, path: str | Path) -> None:
+    """Write scene JSON."""
+    write_file(Path(path), scene.model_dump_json() + "\n")
