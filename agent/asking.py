@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.listening_again import scene_naming
+from agent.listening_again import listen_again_for
 from agent.llm.server import Ollama
 from agent.reasoners import Reasoner, ReasonerName, check_question
 from earwitness.cache import SceneCache
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 from earwitness.recording import Recording
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.audio import Audio
@@ -41,8 +41,8 @@ def ask(
     """
     # Listening is slow, so everything that can be checked without it comes first.
     check_question(question, choices)
-    hearing = Hearing(labels, Path(model) if model else None, layout, device)
-    recording = Recording(source, hearing, SceneCache() if cache else None)
+    listen_options = ListenOptions(labels, Path(model) if model else None, layout, device)
+    recording = Recording(source, listen_options, SceneCache() if cache else None)
     return answer_about(recording, Reasoner(reasoner, llm or Ollama()), question, choices)
 
 
@@ -59,7 +59,7 @@ def answer_about(recording: Recording, reasoner: Reasoner, question: str, choice
     if not (names := unheard_names(scene, question)):
         return answer
     try:
-        return reasoner.answer(scene_naming(recording, names), question, choices)
+        return reasoner.answer(listen_again_for(recording, names), question, choices)
     except Unknowable as reason:
         finding = cannot_tell(scene, str(reason))
         doubt = {"answer": CANNOT_TELL, "explanation": finding.explanation, "evidence": finding.evidence}

@@ -16,15 +16,15 @@ from soundscene.queries.schema import Unknowable
 from soundscene.records import UNKNOWN_LABEL, Scene, Track
 from soundscene.wording import listed, name_of
 
-LEAST_CONFIDENCE = 0.5
-LEAST_GAIN = 2.0
+MIN_CONFIDENCE = 0.5
+MIN_GAIN = 2.0
 """How many times surer than a track's first label the new one must be."""
 SAME_SOURCE_DEG = 20
 
 log = logging.getLogger(__name__)
 
 
-def scene_naming(recording: Recording, names: Sequence[str]) -> Scene:
+def listen_again_for(recording: Recording, names: Sequence[str]) -> Scene:
     """The scene with a track for each name, and a warning that says so. Otherwise Unknowable, with the reason."""
     quoted = listed([f'"{name}"' for name in names])
     if not recording.has_audio:
@@ -45,10 +45,10 @@ def _how_found(name: str, first: Scene, again: Scene) -> str:
     replaced = {}
     for track in found:
         for old in (old for old in first.tracks if _same_source(old, track)):
-            if old.label != UNKNOWN_LABEL and track.confidence < LEAST_GAIN * old.confidence:
+            if old.label != UNKNOWN_LABEL and track.confidence < MIN_GAIN * old.confidence:
                 raise Unknowable(f'"{name}" resembles {name_of(old, first)}, but does not fit it clearly better')
             replaced[old.id] = name_of(old, first)
-        if track.confidence < LEAST_CONFIDENCE:
+        if track.confidence < MIN_CONFIDENCE:
             raise Unknowable(f'listening again for "{name}" found only a weak likeness')
     before = f", in place of {listed(list(replaced.values()))}" if replaced else ""
     return f'"{name}" was found by listening again for those words{before}; such a name is less sure.'

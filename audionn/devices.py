@@ -27,7 +27,7 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
 
 
-def device_named(name: str) -> torch.device:
+def resolve_device(name: str) -> torch.device:
     """`auto` is `best_device`. Other names are torch's, such as cpu, cuda:1 or mps."""
     return best_device() if name == "auto" else _tried(name)
 
@@ -58,15 +58,15 @@ def device_of(model: nn.Module) -> torch.device:
     return next(model.parameters()).device
 
 
-def narrow(frozen: nn.Module) -> None:
-    """Convert the weights once, which `run` would otherwise do in every call. Only `run` can call it afterwards."""
+def cast_to_bf16(frozen: nn.Module) -> None:
+    """Where that is fast, cast the weights once and not in each call. Afterwards only `run_on_device` can call it."""
     dtype = fastest_dtype(device_of(frozen))
     for layer in frozen.modules():
         if isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d):
             layer.to(dtype)
 
 
-def run[Result](call: Callable[..., Result], *inputs: Any, exact: bool = False) -> Result:
+def run_on_device[Result](call: Callable[..., Result], *inputs: Any, exact: bool = False) -> Result:
     """Call a model or one of its methods where it lives. Tensors come back on the CPU, as float32."""
     device = device_of(getattr(call, "__self__", call))  # type: ignore[arg-type]
     halves = has_fast_bfloat16(device) and not exact

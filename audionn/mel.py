@@ -8,7 +8,7 @@ import torch
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 
 
-def spectrum(samples: torch.Tensor, size: int, hop: int) -> torch.Tensor:
+def stft(samples: torch.Tensor, size: int, hop: int) -> torch.Tensor:
     """(..., sample) to complex (..., step, bin). Step n is centred on the middle of hop n."""
     margin = (size - hop) // 2
     padded = torch.nn.functional.pad(samples, (margin, margin + -samples.shape[-1] % FRAME_SAMPLES))
@@ -21,7 +21,7 @@ def power(spectra: torch.Tensor) -> torch.Tensor:
 
 def mel_band_power(samples: torch.Tensor, size: int, steps_per_frame: int, bands: int) -> torch.Tensor:
     """(..., channel, sample) to (..., step, band), summed over the channels."""
-    return power(spectrum(samples, size, FRAME_SAMPLES // steps_per_frame)).sum(-3) @ mel_bank(size, bands)
+    return power(stft(samples, size, FRAME_SAMPLES // steps_per_frame)).sum(-3) @ mel_filterbank(size, bands)
 
 
 def mel_edges_hz(bands: int, rate: int = SAMPLE_RATE) -> np.ndarray:
@@ -32,7 +32,7 @@ def mel_edges_hz(bands: int, rate: int = SAMPLE_RATE) -> np.ndarray:
 
 
 @cache
-def mel_bank(size: int, bands: int, rate: int = SAMPLE_RATE) -> torch.Tensor:
+def mel_filterbank(size: int, bands: int, rate: int = SAMPLE_RATE) -> torch.Tensor:
     """(bin, band) triangles of equal area, as Whisper's. Importing librosa for them would cost a second."""
     edges_hz = mel_edges_hz(bands, rate)
     bins_hz = np.fft.rfftfreq(size, 1 / rate)

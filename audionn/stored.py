@@ -16,7 +16,7 @@ class StoredModel(nn.Module):
 
     config_type: ClassVar[type]
     config: Any
-    eight_bit: ClassVar[bool] = False
+    int8: ClassVar[bool] = False
     skips_initial_weights: ClassVar[bool] = False
     """For a large model whose file holds every tensor: drawing random ones first would take longer than listening."""
     added_in_format_2: ClassVar[tuple[str, ...]] = ()
@@ -36,4 +36,4 @@ class StoredModel(nn.Module):
         return model.eval()
 
     def save(self, path: Path) -> None:
-        save_weights(self, asdict(self.config), path, self.eight_bit)
+        save_weights(self, asdict(self.config), path, self.int8)

@@ -14,7 +14,7 @@ from soundscene.io.writing import Output
 FORMAT_VERSION = 2
 SCALE = ".scale"
 """Ends the name of the tensor that holds the scale of each row of an eight-bit one."""
-LEAST_QUANTISED = 50_000
+MIN_QUANTISED = 50_000
 
 
 def has_header_field(path: Path, name: str) -> bool:
@@ -28,11 +28,11 @@ def has_header_field(path: Path, name: str) -> bool:
 WEIGHTS = Output("an Earwitness model", lambda path: has_header_field(path, "earwitness"))
 
 
-def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path, eight_bit: bool = False) -> None:
+def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path, int8: bool = False) -> None:
     tensors = {}
     for name, tensor in model.state_dict().items():
         tensor = tensor.detach().cpu().contiguous()
-        if eight_bit and tensor.ndim > 1 and tensor.numel() >= LEAST_QUANTISED:
+        if int8 and tensor.ndim > 1 and tensor.numel() >= MIN_QUANTISED:
             scale = tensor.abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp_min(1e-12) / 127
             tensors[name], tensors[name + SCALE] = (tensor / scale).round().to(torch.int8), scale
         else:

@@ -18,7 +18,7 @@ from soundscene.simulator import dsp
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import read_bank
 from soundscene.simulator.standard import standard_recipe
-from soundscene.simulator.trajectories import draw_path
+from soundscene.simulator.trajectories import draw_trajectory
 
 
 def two_talkers(simulator: Simulator) -> tuple[Audio, list[str]]:
@@ -28,8 +28,8 @@ def two_talkers(simulator: Simulator) -> tuple[Audio, list[str]]:
     for azimuth_deg in rng.uniform(-180, 180) + np.array([0, 90]):
         sound, words = simulator.bank.utterance(rng.choice(["male speech", "female speech"]), simulator.samples, rng)
         spoken = np.trim_zeros(sound)
-        path_m = draw_path("stand", stage.room, azimuth_deg, 0, simulator.recipe.frames, rng)
-        stem, *_ = simulator.render_source(stage, np.pad(spoken, (0, len(sound) - len(spoken))), path_m, "stand")
+        trajectory_m = draw_trajectory("stand", stage.room, azimuth_deg, 0, simulator.recipe.frames, rng)
+        stem, *_ = simulator.render_source(stage, np.pad(spoken, (0, len(sound) - len(spoken))), trajectory_m, "stand")
         mix = mix + stem / dsp.rms(stem[:, : len(spoken)])
         transcripts.append(words)
     return Audio(mix / np.abs(mix).max() / 2, "foa"), transcripts

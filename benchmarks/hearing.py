@@ -74,7 +74,7 @@ def pass_bys_right(simulator: Simulator) -> Iterator[bool]:
     for scene in simulator:
         if scene.sources[0].move == "drive by":
             track = max(listen(scene.audio).tracks, key=lambda track: len(track.time_s), default=None)
-            travel = np.sign(scene.sources[0].path_m[-1, 1] - scene.sources[0].path_m[0, 1])
+            travel = np.sign(scene.sources[0].trajectory_m[-1, 1] - scene.sources[0].trajectory_m[0, 1])
             yield track is not None and Motion.of(track).lateral.trend == travel
 
 

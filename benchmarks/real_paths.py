@@ -34,10 +34,10 @@ def follower(simulator: Simulator, stage: Stage, track: Track, clock: np.ndarray
     directions = unit_vectors(azimuth_deg, np.interp(clock, frames, track.elevation_deg or np.zeros(len(frames))))
     distance_m = np.interp(clock, frames, track.distance_m or np.full(len(frames), rng.uniform(1, 4)))
     distance_m *= min(1, (np.maximum(stage.room.reach_m(directions), NEAREST_M) / distance_m).min())
-    path_m, active = directions * distance_m[:, None], activity(sound) & span
-    stem, *room = simulator.render_source(stage, sound, path_m, "cross" if np.ptp(azimuth_deg) > 10 else "stand")
+    trajectory_m, active = directions * distance_m[:, None], activity(sound) & span
+    stem, *room = simulator.render_source(stage, sound, trajectory_m, "cross" if np.ptp(azimuth_deg) > 10 else "stand")
     level = dsp.rms(stem) / max(active.mean(), 0.1) ** 0.5 + 1e-12
-    return Source(label, "stand", active, path_m, stem / level * dsp.from_db(rng.uniform(-7.5, 7.5)), *room)
+    return Source(label, "stand", active, trajectory_m, stem / level * dsp.from_db(rng.uniform(-7.5, 7.5)), *room)
 
 
 def main(manifest: Path, labels: Path, out: Path, heads: Path | None = None, clips: int = 200) -> None:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from audionn.devices import run
+from audionn.devices import run_on_device
 from dsast.layers import Gate
-from dsast.tracklets import Reading
+from dsast.tracklets import Tracklet
 from grounding.encoders import whisper
 from grounding.model import CLIP_FRAMES, Grounding
 from grounding.recogniser import Recogniser
 from soundscene.audio import Audio
 
 MASK_SHARPNESS = 12
-MOST_PIECES = 2
+MAX_PIECES = 2
 
 
 def grounding_mask(mask: torch.Tensor) -> torch.Tensor:
@@ -33,22 +33,22 @@ class Binder:
     gate: Gate
     embeddings: torch.Tensor
 
-    def evidence(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    def evidence(self, tracklet: Tracklet) -> tuple[np.ndarray, np.ndarray]:
         """Grounding's and the gate's probability of each label, from the pieces in which the source stands clearest."""
-        clarity = reading.share.mean(1) ** 3 + 1e-12
+        clarity = tracklet.share.mean(1) ** 3 + 1e-12
         pieces = np.array_split(np.arange(len(clarity)), -(-len(clarity) // CLIP_FRAMES))
-        pieces = sorted(pieces, key=lambda piece: -clarity[piece].sum())[:MOST_PIECES]
-        each = [self._hear(reading.only(piece), clarity[piece]) for piece in pieces]
+        pieces = sorted(pieces, key=lambda piece: -clarity[piece].sum())[:MAX_PIECES]
+        each = [self._hear(tracklet.only(piece), clarity[piece]) for piece in pieces]
         grounded, gated = np.average(each, axis=0, weights=[clarity[piece].sum() for piece in pieces])
         return grounded, gated
 
-    def _hear(self, piece: Reading, clarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _hear(self, piece: Tracklet, clarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mel = whisper.mel_power(torch.from_numpy(self.audio.excerpt(piece.frames).samples))
         masked = mel * grounding_mask(torch.from_numpy(piece.mask).float())
-        mixture, alone = run(self.grounding, torch.stack([mel, masked]), self.embeddings)
+        mixture, alone = run_on_device(self.grounding, torch.stack([mel, masked]), self.embeddings)
         grounded = alone.mean(0)
         if self.recogniser:
-            grounded = run(self.recogniser.identify, masked, self.embeddings, grounded)
+            grounded = run_on_device(self.recogniser.identify, masked, self.embeddings, grounded)
         tokens = torch.from_numpy(piece.tokens).float().transpose(0, 1)
-        gated = run(self.gate, tokens, mixture, self.embeddings, exact=True).softmax(-1).mean(0)
+        gated = run_on_device(self.gate, tokens, mixture, self.embeddings, exact=True).softmax(-1).mean(0)
         return grounded.numpy(), np.average(gated.numpy(), axis=0, weights=clarity)

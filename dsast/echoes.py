@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from audionn.mel import mel_edges_hz, spectrum
+from audionn.mel import mel_edges_hz, stft
 from dsast.features import BANDS
 from dsast.srp import arrival_products
-from dsast.tracklets import Reading
+from dsast.tracklets import Tracklet
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio
 
 FFT_SIZE = 4096
@@ -21,7 +21,7 @@ BINS = slice(150 * FFT_SIZE // SAMPLE_RATE, 1200 * FFT_SIZE // SAMPLE_RATE)
 """Higher up, the sway of somebody who stands would change the ripple."""
 RIPPLE_BINS = 41
 PIECE_FRAMES = 20
-LEAST_PIECE_FRAMES = 3
+MIN_PIECE_FRAMES = 3
 BRIEF_FRAMES = 35
 """Thirds of a briefer source hold too few sounds to be alike, so its stillness is judged on halves."""
 INTERLEAVED_FRAMES = 4
@@ -34,7 +34,7 @@ class Fingerprint(NamedTuple):
     trust: torch.Tensor
     """(bin,): low between the harmonics of a voice."""
 
-    def likeness(self, other: Fingerprint) -> float:
+    def similarity(self, other: Fingerprint) -> float:
         """Near 1 for one place, near 0 for two, and also near 0 where noise drowns the source."""
         weight = torch.minimum(self.trust, other.trust).sqrt()
         return float(F.cosine_similarity((self.ripple * weight).flatten(), (other.ripple * weight).flatten(), 0))
@@ -51,40 +51,40 @@ class Steadiness(NamedTuple):
     """Of frames that are interleaved. Where even this is low, the echoes are too faint to say anything."""
 
 
-def steadiness(audio: Audio, reading: Reading) -> Steadiness:
-    clock = np.arange(len(reading.frames))
-    if len(clock) < 3 * LEAST_PIECE_FRAMES:
+def steadiness(audio: Audio, tracklet: Tracklet) -> Steadiness:
+    clock = np.arange(len(tracklet.frames))
+    if len(clock) < 3 * MIN_PIECE_FRAMES:
         return Steadiness()
     pieces = np.array_split(clock, max(len(clock) // PIECE_FRAMES, 3))
-    first, *later = (fingerprint(audio, reading.only(piece)) for piece in pieces)
+    first, *later = (fingerprint(audio, tracklet.only(piece)) for piece in pieces)
     early = clock[: 3 * PIECE_FRAMES]
-    even, odd = (fingerprint(audio, reading.only(early[early // INTERLEAVED_FRAMES % 2 == half])) for half in (0, 1))
-    likenesses = [first.likeness(other) for other in later]
-    throughout = min(likenesses)
+    even, odd = (fingerprint(audio, tracklet.only(early[early // INTERLEAVED_FRAMES % 2 == half])) for half in (0, 1))
+    similarities = [first.similarity(other) for other in later]
+    throughout = min(similarities)
     if len(clock) < BRIEF_FRAMES:
-        before, after = (fingerprint(audio, reading.only(half)) for half in np.array_split(clock, 2))
-        throughout = before.likeness(after)
-    return Steadiness(likenesses[-1], throughout, even.likeness(odd))
+        before, after = (fingerprint(audio, tracklet.only(half)) for half in np.array_split(clock, 2))
+        throughout = before.similarity(after)
+    return Steadiness(similarities[-1], throughout, even.similarity(odd))
 
 
-def contrast(audio: Audio, earlier: Reading, later: Reading) -> float:
+def contrast(audio: Audio, earlier: Tracklet, later: Tracklet) -> float:
     """Near 1 when each stands, at a place of its own. Near 0 for a walker, whose echoes change all along."""
     ending = np.arange(len(earlier.frames))[-2 * PIECE_FRAMES : -1]
     beginning = np.arange(len(later.frames))[2 : 2 * PIECE_FRAMES]  # The turn before still rings in the first frames.
     a, b, c, d = (
-        fingerprint(audio, reading.only(half))
-        for reading, rows in ((earlier, ending), (later, beginning))
+        fingerprint(audio, tracklet.only(half))
+        for tracklet, rows in ((earlier, ending), (later, beginning))
         for half in np.array_split(rows, 2)
     )
-    return (a.likeness(b) + c.likeness(d)) / 2 - b.likeness(c)
+    return (a.similarity(b) + c.similarity(d)) / 2 - b.similarity(c)
 
 
-def fingerprint(audio: Audio, reading: Reading) -> Fingerprint:
+def fingerprint(audio: Audio, tracklet: Tracklet) -> Fingerprint:
     """Of a few seconds at most."""
-    samples = torch.from_numpy(audio.excerpt(reading.frames).samples)
-    spectra = spectrum(samples / samples.abs().max().clamp_min(1e-12), FFT_SIZE, FRAME_SAMPLES)
+    samples = torch.from_numpy(audio.excerpt(tracklet.frames).samples)
+    spectra = stft(samples / samples.abs().max().clamp_min(1e-12), FFT_SIZE, FRAME_SAMPLES)
     products = arrival_products(spectra[..., BINS])
-    weight = products[0].sqrt() * torch.from_numpy(reading.share[:, _BAND_OF_BIN]) ** 3 + 1e-12
+    weight = products[0].sqrt() * torch.from_numpy(tracklet.share[:, _BAND_OF_BIN]) ** 3 + 1e-12
     total = weight.sum(0, keepdim=True)
     arrival = (products[1:] / (products[0] + 1e-12) * weight).sum(1) / total
     return Fingerprint(

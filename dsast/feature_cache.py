@@ -6,37 +6,37 @@ from contextlib import suppress
 
 from safetensors.torch import load, save
 
-from dsast.model import Found
+from dsast.model import Localization
 from soundscene.io.spill import discard
 
 IN_MEMORY = 4
-MOST_BYTES = 1_000_000_000
+MAX_BYTES = 1_000_000_000
 """About an hour. Later windows are found again."""
 
 
-class Shelf:
+class FeatureCache:
     """The first few are kept as they are. The rest go to a nameless temporary file."""
 
     def __init__(self) -> None:
-        self._kept: dict[int, Found] = {}
+        self._kept: dict[int, Localization] = {}
         self._places: dict[int, tuple[int, int]] = {}
         self._file = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115
         weakref.finalize(self, discard, self._file)
 
-    def get(self, start: int) -> Found | None:
+    def get(self, start: int) -> Localization | None:
         if start not in self._places:
             return self._kept.get(start)
         offset, size = self._places[start]
         self._file.seek(offset)
-        return Found(**{name: tensor.float() for name, tensor in load(self._file.read(size)).items()})
+        return Localization(**{name: tensor.float() for name, tensor in load(self._file.read(size)).items()})
 
-    def put(self, start: int, found: Found) -> None:
+    def put(self, start: int, localization: Localization) -> None:
         if len(self._kept) < IN_MEMORY:
-            self._kept[start] = found
+            self._kept[start] = localization
             return
-        if self._file.seek(0, 2) > MOST_BYTES:
+        if self._file.seek(0, 2) > MAX_BYTES:
             return
-        stored = save({name: tensor.half().contiguous() for name, tensor in found._asdict().items()})
+        stored = save({name: tensor.half().contiguous() for name, tensor in localization._asdict().items()})
         with suppress(OSError):  # On a full disk the window is found again.
             offset = self._file.seek(0, 2)
             self._file.write(stored)

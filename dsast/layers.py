@@ -59,7 +59,7 @@ class MapRefiner(nn.Module):
             ]
         )
 
-    def forward(self, steered: torch.Tensor, logits: torch.Tensor, tokens: torch.Tensor) -> torch.Tensor:
+    def forward(self, srp: torch.Tensor, logits: torch.Tensor, tokens: torch.Tensor) -> torch.Tensor:
         """Maps (clip, frame, bin, map), a guess (clip, frame, bin) and the scene, to (clip, frame, bin, width)."""
 
         def wrapped(values: torch.Tensor) -> torch.Tensor:
@@ -67,7 +67,7 @@ class MapRefiner(nn.Module):
             return torch.cat(ends, 2).permute(0, 3, 1, 2)
 
         # The scene knows the microphone, and so which maps to believe.
-        cells = self.first(wrapped(steered * (1 + self.trust(tokens) / 4)[:, :, None]))
+        cells = self.first(wrapped(srp * (1 + self.trust(tokens) / 4)[:, :, None]))
         cells = cells + wrapped(self.guess(logits[..., None] / 4 + 1) + self.context(tokens)[:, :, None] / 4)
         for layer in self.wider:
             cells = cells + layer(F.relu(cells))

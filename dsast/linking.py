@@ -14,15 +14,15 @@ DRIFT_DEG = 2.5
 LOST_AFTER_FRAMES = 4
 LONGEST_PAUSE_FRAMES = 40
 WIDEST_JUMP_DEG = 60
-LEAST_PACE_DEG = 0.5
+MIN_PACE_DEG = 0.5
 HIDDEN_SPEED_UP = 3
 """A straight walk sweeps fastest in its middle."""
-LEAST_STRENGTH = 0.9
+MIN_STRENGTH = 0.9
 """Peak heights must add up to this: about two clear frames, or four doubtful ones."""
 
 
 @dataclass
-class Path:
+class Trajectory:
     """Detections that may be one source."""
 
     frames: list[int] = field(default_factory=list)
@@ -47,85 +47,89 @@ class Path:
         return middle, sum(unwrapped) / len(frames), rise / (sum((frame - middle) ** 2 for frame in frames) + 8)
 
 
-def link(direction_map: np.ndarray) -> list[Path]:
+def link(direction_map: np.ndarray) -> list[Trajectory]:
     """Paths through a (frame, azimuth bin) map. They bridge pauses freely; identity may split them again."""
-    return _bridge_pauses([path for path in _unbroken_paths(direction_map) if path.strength >= LEAST_STRENGTH])
+    return _bridge_pauses(
+        [trajectory for trajectory in _unbroken_trajectories(direction_map) if trajectory.strength >= MIN_STRENGTH]
+    )
 
 
-def path_near(direction_map: np.ndarray, azimuth_deg: np.ndarray) -> Path:
+def trajectory_near(direction_map: np.ndarray, azimuth_deg: np.ndarray) -> Trajectory:
     """Each frame's highest peak within a step of a known course, or that course where there is none."""
     peaks_deg, clock = peak_azimuths_deg(direction_map), np.arange(len(azimuth_deg))
     heights = direction_map * (np.abs(wrap_deg(peaks_deg - azimuth_deg[:, None])) <= STEP_DEG)
     nearest_deg = np.where(heights.max(1) > PEAK_THRESHOLD, peaks_deg[clock, heights.argmax(1)], azimuth_deg)
-    return Path(clock.tolist(), nearest_deg.tolist())
+    return Trajectory(clock.tolist(), nearest_deg.tolist())
 
 
-def _unbroken_paths(direction_map: np.ndarray) -> list[Path]:
+def _unbroken_trajectories(direction_map: np.ndarray) -> list[Trajectory]:
     neighbours = np.max([np.roll(direction_map, shift, 1) for shift in (-2, -1, 1, 2)], axis=0)
     is_peak = (direction_map >= neighbours) & (direction_map > PEAK_THRESHOLD)
     peaks_deg = np.concatenate(
         [peak_azimuths_deg(part) for part in np.array_split(direction_map, len(is_peak) // 1000 + 1)]
     )
-    paths: list[Path] = []
-    live: list[Path] = []
+    trajectories: list[Trajectory] = []
+    live: list[Trajectory] = []
     for frame in np.flatnonzero(is_peak.any(1)).tolist():
         azimuths_deg, heights = peaks_deg[frame, is_peak[frame]], direction_map[frame, is_peak[frame]]
-        live = [path for path in live if frame - path.frames[-1] <= LOST_AFTER_FRAMES]
+        live = [trajectory for trajectory in live if frame - trajectory.frames[-1] <= LOST_AFTER_FRAMES]
         misses = [
-            (miss_deg + DRIFT_DEG * (frame - path.frames[-1]) - min(path.strength, 5), number, peak)
-            for number, path in enumerate(live)
-            for peak, miss_deg in enumerate(np.abs(wrap_deg(azimuths_deg - path.heading_deg(frame))))
-            if miss_deg <= STEP_DEG + DRIFT_DEG * (frame - path.frames[-1])
+            (miss_deg + DRIFT_DEG * (frame - trajectory.frames[-1]) - min(trajectory.strength, 5), number, peak)
+            for number, trajectory in enumerate(live)
+            for peak, miss_deg in enumerate(np.abs(wrap_deg(azimuths_deg - trajectory.heading_deg(frame))))
+            if miss_deg <= STEP_DEG + DRIFT_DEG * (frame - trajectory.frames[-1])
         ]
         taker = _cheapest_pairs(misses)
         for peak, (azimuth_deg, height) in enumerate(zip(azimuths_deg, heights, strict=True)):
             if peak in taker:
-                path = live[taker[peak]]
+                trajectory = live[taker[peak]]
             else:
-                paths.append(path := Path())
-                live.append(path)
-            path.frames.append(frame)
-            path.azimuth_deg.append(float(azimuth_deg))
-            path.strength += float(height)
-    return paths
+                trajectories.append(trajectory := Trajectory())
+                live.append(trajectory)
+            trajectory.frames.append(frame)
+            trajectory.azimuth_deg.append(float(azimuth_deg))
+            trajectory.strength += float(height)
+    return trajectories
 
 
-def _bridge_pauses(paths: list[Path]) -> list[Path]:
-    """`paths` are in order of their first frames."""
-    starts = np.array([path.frames[0] for path in paths])
+def _bridge_pauses(trajectories: list[Trajectory]) -> list[Trajectory]:
+    """`trajectories` are in order of their first frames."""
+    starts = np.array([trajectory.frames[0] for trajectory in trajectories])
     bridges = []
-    for earlier, path in enumerate(paths):
-        end = path.frames[-1]
+    for earlier, trajectory in enumerate(trajectories):
+        end = trajectory.frames[-1]
         for later in range(*np.searchsorted(starts, [end + 1, end + LONGEST_PAUSE_FRAMES])):
             pause = starts[later] - end
-            ends_deg = np.array([path.heading_deg(starts[later]), path.heading_deg(end)])
-            jump_deg = np.abs(wrap_deg(paths[later].azimuth_deg[0] - ends_deg)).min()
+            ends_deg = np.array([trajectory.heading_deg(starts[later]), trajectory.heading_deg(end)])
+            jump_deg = np.abs(wrap_deg(trajectories[later].azimuth_deg[0] - ends_deg)).min()
             if jump_deg <= min(2 * STEP_DEG + DRIFT_DEG * pause, WIDEST_JUMP_DEG):
                 bridges.append((jump_deg + pause, earlier, later))
-            elif _passes_behind(path, paths[later], paths):
+            elif _passes_behind(trajectory, trajectories[later], trajectories):
                 bridges.append((jump_deg + pause + WIDEST_JUMP_DEG, earlier, later))
     before = _cheapest_pairs(bridges)
-    whole: dict[int, Path] = {}
-    for number, path in enumerate(paths):
-        head = whole.pop(before[number]) if number in before else Path()
-        whole[number] = Path(
-            head.frames + path.frames, head.azimuth_deg + path.azimuth_deg, head.strength + path.strength
+    whole: dict[int, Trajectory] = {}
+    for number, trajectory in enumerate(trajectories):
+        head = whole.pop(before[number]) if number in before else Trajectory()
+        whole[number] = Trajectory(
+            head.frames + trajectory.frames,
+            head.azimuth_deg + trajectory.azimuth_deg,
+            head.strength + trajectory.strength,
         )
     return list(whole.values())
 
 
-def _passes_behind(earlier: Path, later: Path, paths: list[Path]) -> bool:
+def _passes_behind(earlier: Trajectory, later: Trajectory, trajectories: list[Trajectory]) -> bool:
     """Whether one source may have kept moving unheard while another, which it crossed, drowned it."""
     first, last, from_deg = earlier.frames[-1], later.frames[0], earlier.azimuth_deg[-1]
     swing_deg = float(wrap_deg(later.azimuth_deg[0] - from_deg))
     paces = np.sign(swing_deg) * np.array([earlier.pace(slice(-20, None)), later.pace(slice(20))])
-    if paces.min() < LEAST_PACE_DEG or abs(swing_deg) > HIDDEN_SPEED_UP * paces.max() * (last - first):
+    if paces.min() < MIN_PACE_DEG or abs(swing_deg) > HIDDEN_SPEED_UP * paces.max() * (last - first):
         return False
     return any(
         first < frame < last and 0 < wrap_deg(azimuth_deg - from_deg) / swing_deg < 1
-        for path in paths
-        if path.frames[0] < last and path.frames[-1] > first
-        for frame, azimuth_deg in zip(path.frames, path.azimuth_deg, strict=True)
+        for trajectory in trajectories
+        if trajectory.frames[0] < last and trajectory.frames[-1] > first
+        for frame, azimuth_deg in zip(trajectory.frames, trajectory.azimuth_deg, strict=True)
     )
 
 

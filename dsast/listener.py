@@ -9,7 +9,7 @@ import dsast.paper.model
 import grounding.model
 import grounding.paper.wstag
 import grounding.recogniser
-from audionn.devices import device_named, narrow
+from audionn.devices import cast_to_bf16, resolve_device
 from dsast import panning
 from dsast.binding import Binder
 from dsast.model import FILE_NAME, CompactDSAST
@@ -17,7 +17,7 @@ from dsast.mono import label_probabilities, label_tracks
 from dsast.naming import Namer
 from dsast.paper.listener import PaperListener
 from dsast.tracker import find_tracks
-from dsast.windows import Progress, Windows, silently
+from dsast.windows import Progress, Windows, no_progress
 from soundscene.audio import Audio
 from soundscene.errors import ModelError
 from soundscene.records import Scene, Track
@@ -58,14 +58,14 @@ class Listener:
                 raise ModelError(
                     f"{folder}: the recogniser has other labels than grounding; train both on one manifest."
                 )
-        self.device = device_named(device)
+        self.device = resolve_device(device)
         self.dsast.to(self.device)
-        narrow(self.grounding.to(self.device).encoder)
+        cast_to_bf16(self.grounding.to(self.device).encoder)
         if self.recogniser:
-            narrow(self.recogniser.to(self.device).encoder)
+            cast_to_bf16(self.recogniser.to(self.device).encoder)
 
     @torch.inference_mode()
-    def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = silently) -> Scene:
+    def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = no_progress) -> Scene:
         labels = list(dict.fromkeys([*self.grounding.labels, *asked]))
         sounds = bool(audio.swing.any())
         panned = sounds and audio.layout == "stereo" and panning.is_panned(audio)

@@ -1,4 +1,4 @@
-"""The compact DSAST. `find` maps the sounding directions; `follow` then describes the source on one path."""
+"""The compact DSAST. `localize` maps the sounding directions; `estimate` then describes the source on one path."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn import functional as F
 
 from audionn.stored import StoredModel
-from dsast.features import BANDS, CUES, INTENSITY, LEVEL, STEPS_PER_FRAME, STOKES, Features
+from dsast.features import BAND_FEATURES, BANDS, INTENSITY, LEVEL, STEPS_PER_FRAME, STOKES, Features
 from dsast.layers import BandLinear, Block, Gate, MapRefiner, unit, zeroed
 from dsast.srp import AZIMUTH_BINS, MAPS, nearest_bin
 from grounding.encoders.text import TEXT_WIDTH
@@ -19,7 +19,7 @@ HARMONICS = 6
 MAP_REACH = 8
 MAP_WIDTH = 16
 DETAIL_REACH = 4
-IDENTITY_WIDTH = 16
+SOURCE_EMBEDDING_WIDTH = 16
 SAME_SOURCE_COSINE = 0.5
 
 
@@ -32,7 +32,7 @@ class Config:
     slot_layers: int = 3
 
 
-class Found(NamedTuple):
+class Localization(NamedTuple):
     arrival: torch.Tensor
     """(axis, clip, step, band)"""
     level: torch.Tensor
@@ -47,7 +47,7 @@ class Found(NamedTuple):
     """(clip, frame, azimuth bin, map width)"""
 
 
-class Followed(NamedTuple):
+class SourceEstimates(NamedTuple):
     """Each field is (slot, frame, ...). A slot is one path through one clip."""
 
     activity_logit: torch.Tensor
@@ -57,9 +57,9 @@ class Followed(NamedTuple):
     azimuth_spread_deg: torch.Tensor
     """The expected error once the slot's mean error is taken away, which is what limits seeing movement."""
     log_distance_spread: torch.Tensor
-    direct_ratio_db: torch.Tensor
+    drr_db: torch.Tensor
     """Direct over reflected sound. It is the cue for distance, and much easier to learn first."""
-    identity: torch.Tensor
+    source_embedding: torch.Tensor
     """Unit vectors, alike in frames of one source."""
     mask_logits: torch.Tensor
     """(slot, frame, step, band): the source's share of each cell's power."""
@@ -75,7 +75,7 @@ class CompactDSAST(StoredModel):
         super().__init__()
         self.config = config
         cell, scene, slot = config.cell_width, config.scene_width, config.slot_width
-        self.step_cells = BandLinear(WIDE_BANDS, BANDS // WIDE_BANDS * CUES, cell)
+        self.step_cells = BandLinear(WIDE_BANDS, BANDS // WIDE_BANDS * BAND_FEATURES, cell)
         self.frame_cells = BandLinear(WIDE_BANDS, STEPS_PER_FRAME * cell, cell)
         self.neighbours = nn.Conv2d(cell, cell, 3, padding=1)
         self.scene_in = nn.Linear(WIDE_BANDS * cell, scene)
@@ -94,45 +94,51 @@ class CompactDSAST(StoredModel):
         self.cell_pick = nn.Linear(cell + 2 * STEPS_PER_FRAME * BANDS // WIDE_BANDS, cell // 2)
         self.slot_in = nn.Linear(WIDE_BANDS * cell // 2, slot)
         self.slot = nn.Sequential(*(Block(slot) for _ in range(config.slot_layers)), nn.LayerNorm(slot))
-        self.readout = nn.Linear(slot, 7 + IDENTITY_WIDTH)
+        self.readout = nn.Linear(slot, 7 + SOURCE_EMBEDDING_WIDTH)
         self.mask = nn.Linear(slot, 3 * BANDS)
         self.mask_detail = nn.Linear(cell // 2, STEPS_PER_FRAME * BANDS // WIDE_BANDS)
         self.gate = Gate(slot, TEXT_WIDTH)
         nn.init.zeros_(self.readout.weight[:7])
 
-    def find(self, features: Features) -> Found:
+    def localize(self, features: Features) -> Localization:
         """`features` are of a stack of clips."""
-        clips, frames = features.steered.shape[:2]
-        cells = features.cues.view(clips * frames * STEPS_PER_FRAME, WIDE_BANDS, -1).transpose(0, 1)
+        clips, frames = features.srp.shape[:2]
+        cells = features.band_features.view(clips * frames * STEPS_PER_FRAME, WIDE_BANDS, -1).transpose(0, 1)
         cells = F.relu(self.step_cells(cells)).view(WIDE_BANDS, clips * frames, -1)
         cells = self.frame_cells(cells).transpose(0, 1).reshape(clips, frames, WIDE_BANDS, -1)
         cells = F.relu(cells + self.neighbours(F.relu(cells).permute(0, 3, 1, 2)).permute(0, 2, 3, 1))
-        tokens = self.scene(self.scene_in(cells.flatten(2)) + self.steered_in(features.steered.flatten(2)))
+        tokens = self.scene(self.scene_in(cells.flatten(2)) + self.steered_in(features.srp.flatten(2)))
         guess = self.directions(tokens)
-        map_cells = self.refiner(features.steered, guess, tokens)
+        map_cells = self.refiner(features.srp, guess, tokens)
         logits = guess.float() + self.refined(map_cells)[..., 0] * 4
-        arrival = (features.cues[..., STOKES] + features.cues[..., INTENSITY]).permute(3, 0, 1, 2).contiguous()
-        return Found(arrival, features.cues[..., LEVEL].contiguous(), cells, tokens, logits, map_cells)
+        arrival = (
+            (features.band_features[..., STOKES] + features.band_features[..., INTENSITY])
+            .permute(3, 0, 1, 2)
+            .contiguous()
+        )
+        return Localization(arrival, features.band_features[..., LEVEL].contiguous(), cells, tokens, logits, map_cells)
 
-    def follow(self, found: Found, clip: torch.Tensor, path_deg: torch.Tensor, seen: torch.Tensor) -> Followed:
-        """Describe one source a slot: in clip `clip` (slot,), along `path_deg` (slot, frame), detected where `seen`."""
-        slots, frames = path_deg.shape
-        tokens = self.path_in(_path_features(found.direction_logits.detach()[clip], path_deg, seen))
+    def estimate(
+        self, localization: Localization, clip: torch.Tensor, trajectory_deg: torch.Tensor, seen: torch.Tensor
+    ) -> SourceEstimates:
+        """Describe one source a slot: in `clip` (slot,), along `trajectory_deg` (slot, frame), detected where `seen`."""
+        slots, frames = trajectory_deg.shape
+        tokens = self.path_in(_trajectory_features(localization.direction_logits.detach()[clip], trajectory_deg, seen))
         clock = torch.arange(frames, device=clip.device)[:, None]
-        nearby = found.map_cells[clip[:, None, None], clock, bins_around(path_deg, DETAIL_REACH)]
-        tokens = tokens + self.context_in(found.tokens)[clip] + self.map_detail_in(nearby.flatten(2))
+        nearby = localization.map_cells[clip[:, None, None], clock, bins_around(trajectory_deg, DETAIL_REACH)]
+        tokens = tokens + self.context_in(localization.tokens)[clip] + self.map_detail_in(nearby.flatten(2))
         aim = self.aim(tokens)
 
         # How far each cell's arrival vector is from the one expected of this path's direct sound.
-        arrival = found.arrival.float()[:, clip].unflatten(2, (frames, -1))
+        arrival = localization.arrival.float()[:, clip].unflatten(2, (frames, -1))
         template = self.template(aim).float().view(slots, frames, 3, 1, BANDS)
         template = template * template.square().sum(2, keepdim=True).clamp_min(1e-4).rsqrt()
         match = (arrival * template.movedim(2, 0)).sum(0) / 1.5
         mismatch = ((1.02 - match).log() * 0.7 + 0.7).to(aim.dtype)
-        level = found.level[clip].unflatten(1, (frames, -1)).to(aim.dtype)
+        level = localization.level[clip].unflatten(1, (frames, -1)).to(aim.dtype)
 
         fine = torch.cat([mismatch, level], 2).unflatten(-1, (WIDE_BANDS, -1)).transpose(2, 3).flatten(3)
-        cells = self.cell_pick(torch.cat([found.cells[clip], fine], -1))
+        cells = self.cell_pick(torch.cat([localization.cells[clip], fine], -1))
         cells = F.relu(cells + self.cell_bias(aim).view_as(cells))
         tokens = self.slot(tokens + self.slot_in(cells.flatten(2)))
 
@@ -140,15 +146,15 @@ class CompactDSAST(StoredModel):
         detail = self.mask_detail(cells).unflatten(-1, (STEPS_PER_FRAME, -1)).transpose(2, 3).flatten(3)
         with torch.autocast(tokens.device.type, enabled=False):
             values = self.readout(tokens.float())
-        return Followed(
+        return SourceEstimates(
             activity_logit=values[..., 0] * 2,
-            azimuth_deg=path_deg + values[..., 1] * 10,
+            azimuth_deg=trajectory_deg + values[..., 1] * 10,
             elevation_deg=values[..., 2] * 20,
             log_distance=values[..., 3] * 0.5 + 0.6,
             azimuth_spread_deg=(values[..., 4] + 1).exp(),
             log_distance_spread=(values[..., 5] - 2).exp(),
-            direct_ratio_db=values[..., 6] * 5,
-            identity=unit(values[..., 7:]),
+            drr_db=values[..., 6] * 5,
+            source_embedding=unit(values[..., 7:]),
             mask_logits=bias + (by_mismatch - 1) * mismatch + by_level * level + detail,
             tokens=tokens,
         )
@@ -165,7 +171,9 @@ def bins_around(azimuth_deg: torch.Tensor, reach: int) -> torch.Tensor:
     return (nearest_bin(azimuth_deg)[..., None] + offsets) % AZIMUTH_BINS
 
 
-def _path_features(direction_logits: torch.Tensor, path_deg: torch.Tensor, seen: torch.Tensor) -> torch.Tensor:
-    phases = path_deg.deg2rad()[..., None] * torch.arange(1, HARMONICS + 1, device=path_deg.device)
-    nearby = direction_logits.gather(-1, bins_around(path_deg, MAP_REACH)).sigmoid()
+def _trajectory_features(
+    direction_logits: torch.Tensor, trajectory_deg: torch.Tensor, seen: torch.Tensor
+) -> torch.Tensor:
+    phases = trajectory_deg.deg2rad()[..., None] * torch.arange(1, HARMONICS + 1, device=trajectory_deg.device)
+    nearby = direction_logits.gather(-1, bins_around(trajectory_deg, MAP_REACH)).sigmoid()
     return torch.cat([phases.cos(), phases.sin(), seen[..., None].float(), nearby * 2], -1)

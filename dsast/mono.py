@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from audionn.devices import run
+from audionn.devices import run_on_device
 from dsast.naming import Namer
-from dsast.tracklets import Blend
+from dsast.tracklets import OverlapAdd
 from dsast.windows import Progress, audible, window_starts
 from grounding.encoders.whisper import mel_power
 from grounding.model import CLIP_FRAMES, Grounding
@@ -16,23 +16,23 @@ from soundscene.vocabulary import related
 
 SOUNDING_ABOVE = 0.25
 SURE_ABOVE = 0.5
-LEAST_SURE_FRAMES = 2
+MIN_SURE_FRAMES = 2
 
 
 def label_probabilities(audio: Audio, grounding: Grounding, embeddings: torch.Tensor, progress: Progress) -> np.ndarray:
     """P (frame, label), in short windows: grounding pools over all its input, which would drown a brief sound."""
-    blend = Blend(np.arange(audio.frames))
+    overlap_add = OverlapAdd(np.arange(audio.frames))
     for start in window_starts(audio.frames, CLIP_FRAMES, progress):
         mel = mel_power(torch.from_numpy(audio.span(start, min(start + CLIP_FRAMES, audio.frames))))
-        blend.add(start, {"P": run(grounding, mel[None], embeddings)[0].numpy()})
-    return blend.means["P"] * audible(audio)
+        overlap_add.add(start, {"P": run_on_device(grounding, mel[None], embeddings)[0].numpy()})
+    return overlap_add.means["P"] * audible(audio)
 
 
 def label_tracks(probabilities: np.ndarray, namer: Namer) -> list[Track]:
     """One track for each label that P (frame, label) is sure of, the best supported first."""
     remaining = probabilities.copy()
     heard = []
-    while (sure := (remaining > SURE_ABOVE).sum(0)).max() >= LEAST_SURE_FRAMES:
+    while (sure := (remaining > SURE_ABOVE).sum(0)).max() >= MIN_SURE_FRAMES:
         strongest = int(sure.argmax())
         frames = np.flatnonzero(remaining[:, strongest] > SOUNDING_ABOVE)
         scores = np.average(remaining[frames], axis=0, weights=remaining[frames, strongest])

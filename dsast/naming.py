@@ -14,7 +14,7 @@ KIND_SHARE = 0.55
 RIVAL_ABOVE = 0.05
 ASKED_RIVAL_SHARE = 0.4
 """New texts are scored generously, so they must come near the best to be a runner-up."""
-MOST_RIVALS = 4
+MAX_RIVALS = 4
 GATE_WEIGHT = 0.3
 
 
@@ -51,7 +51,7 @@ class Namer:
                 best = index
         best = next((index for index in fitting if self.asked[index]), best)
         if scores[best] < UNKNOWN_BELOW:
-            return Name(UNKNOWN_LABEL, 1 - float(scores[best]), [self.labels[index] for index in rivals[:MOST_RIVALS]])
+            return Name(UNKNOWN_LABEL, 1 - float(scores[best]), [self.labels[index] for index in rivals[:MAX_RIVALS]])
         label = self.labels[best]
         others = [self.labels[index] for index in rivals if not related(label, self.labels[index])]
-        return Name(label, float(scores[best]), others[:MOST_RIVALS])
+        return Name(label, float(scores[best]), others[:MAX_RIVALS])

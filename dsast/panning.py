@@ -5,7 +5,7 @@ import math
 import numpy as np
 import torch
 
-from audionn.mel import power, spectrum
+from audionn.mel import power, stft
 from dsast.features import FFT_SIZE
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio, LazySamples
 from soundscene.geometry import FRAMES_PER_S
@@ -24,7 +24,7 @@ def is_panned(audio: Audio) -> bool:
     """In a room, hardly any loud cell has two channels that are exact multiples of each other."""
     start = max(audio.frames - JUDGED_FRAMES, 0) // 2
     middle = torch.from_numpy(audio.span(start, start + JUDGED_FRAMES) / audio.swing.max())
-    left, right = spectrum(middle, FFT_SIZE, FFT_SIZE // 2)[..., LOWEST_HZ * FFT_SIZE // SAMPLE_RATE :]
+    left, right = stft(middle, FFT_SIZE, FFT_SIZE // 2)[..., LOWEST_HZ * FFT_SIZE // SAMPLE_RATE :]
     products = torch.stack([power(left), power(right), (left * right.conj()).real])
     left_power, right_power, cross = torch.nn.functional.avg_pool2d(products, 5)
     level = left_power + right_power

@@ -15,7 +15,7 @@ def peak_azimuths_deg(direction_map: np.ndarray) -> np.ndarray:
     return (np.arange(direction_map.shape[-1]) + weights @ shifts / weights.sum(-1)) * BIN_DEG - 180
 
 
-def path_through(frames: np.ndarray, azimuth_deg: np.ndarray, clock: np.ndarray) -> np.ndarray:
+def trajectory_through(frames: np.ndarray, azimuth_deg: np.ndarray, clock: np.ndarray) -> np.ndarray:
     """A smooth azimuth at every frame of `clock` through the detections, held before the first and after the last."""
     unwrapped = np.unwrap(azimuth_deg, period=360)
     smooth = np.convolve(np.pad(unwrapped, 2, "edge"), np.array([1, 2, 3, 2, 1]) / 9, "valid")

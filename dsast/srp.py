@@ -8,7 +8,7 @@ from functools import cache
 import torch
 from torch.nn import functional as F
 
-from audionn.mel import power, spectrum
+from audionn.mel import power, stft
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.geometry import SPEED_OF_SOUND_M_S
 
@@ -38,9 +38,9 @@ def onset_share(level: torch.Tensor) -> torch.Tensor:
     return (1 - F.pad(level, (0, 0, 2, 0)).unfold(0, 2, 1)[:-1].amax(-1) / (level + 1e-12)).clamp_min(0)
 
 
-def steered_maps(samples: torch.Tensor, short: torch.Tensor) -> torch.Tensor:
+def srp_maps(samples: torch.Tensor, short: torch.Tensor) -> torch.Tensor:
     """(frame, azimuth bin, map). `short` is `arrival_products` of a spectrum with several steps a frame."""
-    long = arrival_products(spectrum(samples, LONG_FFT_SIZE, FRAME_SAMPLES))
+    long = arrival_products(stft(samples, LONG_FFT_SIZE, FRAME_SAMPLES))
     # A long window parts the notes of a chord; an onset comes before its reflections.
     foa = len(samples) == 4
     onsets = _maps(short, onset_share(short[0]), foa).unflatten(0, (long.shape[1], -1)).mean(1) * 3

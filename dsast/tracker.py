@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dsast.binding import Binder
-from dsast.linking import link, path_near
+from dsast.linking import link, trajectory_near
 from dsast.naming import Name, Namer
-from dsast.splitting import LEAST_FRAMES, STEP_REACH, split_into_sources
-from dsast.tracklets import Reading
+from dsast.splitting import MIN_FRAMES, STEP_REACH, split_into_sources
+from dsast.tracklets import Tracklet
 from dsast.tracks import to_track
 from dsast.windows import WINDOW_FRAMES, Progress, Windows, stage
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
@@ -31,10 +31,10 @@ NAMED_WELL_FRAMES = 20
 
 @dataclass(frozen=True)
 class Source:
-    reading: Reading
+    tracklet: Tracklet
     scores: np.ndarray
     name: Name
-    path: int = -1
+    trajectory: int = -1
     """The number of the path that it was split from, if any."""
     place: tuple[float, float] = (0, 0)
     """Azimuth and ln(distance) on that path. Heard alone, a brief turn's distance falls back to the usual."""
@@ -43,43 +43,43 @@ class Source:
 def find_tracks(windows: Windows, binder: Binder, namer: Namer, progress: Progress) -> list[Track]:
     """Tracks in order of their first sound."""
 
-    def named(reading: Reading) -> Source:
-        scores = namer.scores(*binder.evidence(reading))
-        return Source(reading, scores, namer.name(scores))
+    def named(tracklet: Tracklet) -> Source:
+        scores = namer.scores(*binder.evidence(tracklet))
+        return Source(tracklet, scores, namer.name(scores))
 
     def joined(group: list[Source]) -> Source:
-        parts = [part.reading for part in group]
+        parts = [part.tracklet for part in group]
         lengths = [len(part.frames) for part in parts]
         # Parts that fit one window are put on one scale of distance by being heard together.
-        reading = _read_alone(windows, parts) if sum(lengths) <= WINDOW_FRAMES else Reading.of_all(parts)
+        tracklet = _read_alone(windows, parts) if sum(lengths) <= WINDOW_FRAMES else Tracklet.of_all(parts)
         if max(lengths) < NAMED_WELL_FRAMES:
-            return named(reading)
+            return named(tracklet)
         scores = np.average([part.scores for part in group], axis=0, weights=np.square(lengths))
-        return Source(reading, scores, namer.name(scores))
+        return Source(tracklet, scores, namer.name(scores))
 
-    paths = link(windows.direction_map(stage(progress, 0, 0.2)))
-    readings = _without_echoes(_sounding(windows.read(paths, stage(progress, 0.2, 0.5))))
+    trajectories = link(windows.direction_map(stage(progress, 0, 0.2)))
+    tracklets = _without_echoes(_sounding(windows.read(trajectories, stage(progress, 0.2, 0.5))))
     sources = []
-    for number, reading in enumerate(_taken(readings, stage(progress, 0.5, 0.8))):
-        parts = split_into_sources(windows.audio, reading)
+    for number, tracklet in enumerate(_taken(tracklets, stage(progress, 0.5, 0.8))):
+        parts = split_into_sources(windows.audio, tracklet)
         for part in parts:
             source = named(_read_alone(windows, [part]) if len(parts) > 1 else part)
-            sources.append(replace(source, path=number, place=_place(part)))
+            sources.append(replace(source, trajectory=number, place=_place(part)))
     sources = [
         joined(group) if len(group) > 1 else group[0]
         for group in _taken(_returning_sources(sources), stage(progress, 0.8, 1))
     ]
-    sources.sort(key=lambda source: (source.reading.frames[0], -source.reading.band_power.sum()))
+    sources.sort(key=lambda source: (source.tracklet.frames[0], -source.tracklet.band_power.sum()))
     sounding = np.zeros(windows.audio.frames, int)
     for source in sources:
-        sounding[source.reading.frames] += 1
+        sounding[source.tracklet.frames] += 1
     return [
         to_track(
             number,
             windows.audio,
-            source.reading,
+            source.tracklet,
             source.name,
-            (sounding[source.reading.frames] > 1).mean() > MIXED_SHARE,
+            (sounding[source.tracklet.frames] > 1).mean() > MIXED_SHARE,
         )
         for number, source in enumerate(sources)
     ]
@@ -93,46 +93,46 @@ def _taken[Item](items: list[Item], progress: Progress) -> Iterator[Item]:
         yield items.pop(0)
 
 
-def _sounding(readings: list[Reading]) -> list[Reading]:
-    active = [reading.only(reading.activity > ACTIVE_ABOVE) for reading in readings]
-    return [reading for reading in active if len(reading.frames) >= LEAST_FRAMES]
+def _sounding(tracklets: list[Tracklet]) -> list[Tracklet]:
+    active = [tracklet.only(tracklet.activity > ACTIVE_ABOVE) for tracklet in tracklets]
+    return [tracklet for tracklet in active if len(tracklet.frames) >= MIN_FRAMES]
 
 
-def _read_alone(windows: Windows, parts: list[Reading]) -> Reading:
+def _read_alone(windows: Windows, parts: list[Tracklet]) -> Tracklet:
     """Hear only the frames of these parts, as one path, so that no other turn colours its place or label."""
-    whole = Reading.of_all(parts)
+    whole = Tracklet.of_all(parts)
     alone = Windows(windows.audio.excerpt(whole.frames), windows.dsast)
-    (reading,) = alone.read([path_near(alone.direction_map(), whole.azimuth_deg)])
-    return replace(reading, frames=whole.frames)
+    (tracklet,) = alone.read([trajectory_near(alone.direction_map(), whole.azimuth_deg)])
+    return replace(tracklet, frames=whole.frames)
 
 
-def _without_echoes(readings: list[Reading]) -> list[Reading]:
+def _without_echoes(tracklets: list[Tracklet]) -> list[Tracklet]:
     """Drop a path that claims the same sound as a stronger one: a reflection, or a second guess at its direction."""
-    kept: list[Reading] = []
-    for reading in sorted(readings, key=lambda reading: -reading.activity.sum()):
-        share = reading.share
+    kept: list[Tracklet] = []
+    for tracklet in sorted(tracklets, key=lambda tracklet: -tracklet.activity.sum()):
+        share = tracklet.share
         claimed = np.zeros_like(share)
-        for other in (other for other in kept if _interleave(reading, other)):
-            _, own, theirs = np.intersect1d(reading.frames, other.frames, assume_unique=True, return_indices=True)
+        for other in (other for other in kept if _interleave(tracklet, other)):
+            _, own, theirs = np.intersect1d(tracklet.frames, other.frames, assume_unique=True, return_indices=True)
             claimed[own] = np.maximum(claimed[own], other.only(theirs).share)
-        weight = reading.band_power**0.3
+        weight = tracklet.band_power**0.3
         if (np.minimum(claimed, share) * weight).sum() < ECHO_OVERLAP * (share * weight).sum():
-            kept.append(reading)
+            kept.append(tracklet)
     return kept
 
 
-def _place(reading: Reading) -> tuple[float, float]:
-    return float(np.median(np.unwrap(reading.azimuth_deg, period=360))), float(np.median(reading.log_distance))
+def _place(tracklet: Tracklet) -> tuple[float, float]:
+    return float(np.median(np.unwrap(tracklet.azimuth_deg, period=360))), float(np.median(tracklet.log_distance))
 
 
-def _interleave(a: Reading, b: Reading) -> bool:
+def _interleave(a: Tracklet, b: Tracklet) -> bool:
     return bool(a.frames[0] <= b.frames[-1] and b.frames[0] <= a.frames[-1])
 
 
 def _returning_sources(sources: list[Source]) -> list[list[Source]]:
     """Group the sources that are one: never heard at once, alike in label, and resuming where the other left off."""
     groups: list[list[Source]] = []
-    for source in sorted(sources, key=lambda source: source.reading.frames[0]):
+    for source in sorted(sources, key=lambda source: source.tracklet.frames[0]):
         group = next((group for group in reversed(groups) if _continues(group, source)), None)
         if group is None:
             groups.append([source])
@@ -142,16 +142,16 @@ def _returning_sources(sources: list[Source]) -> list[list[Source]]:
 
 
 def _continues(group: list[Source], source: Source) -> bool:
-    new = source.reading
-    if not _alike(max(group, key=lambda part: len(part.reading.frames)).name, source.name):
+    new = source.tracklet
+    if not _alike(max(group, key=lambda part: len(part.tracklet.frames)).name, source.name):
         return False
-    gaps = (np.subtract(part.place, source.place) for part in group if part.path == source.path)
+    gaps = (np.subtract(part.place, source.place) for part in group if part.trajectory == source.trajectory)
     if any(abs(wrap_deg(turn_deg)) > SIBLING_DEG or abs(step) > SIBLING_STEP for turn_deg, step in gaps):
         return False
-    if sum(np.isin(new.frames, part.reading.frames).sum() for part in group) > LEAST_FRAMES:
+    if sum(np.isin(new.frames, part.tracklet.frames).sum() for part in group) > MIN_FRAMES:
         return False
     old = max(
-        (part.reading for part in group), key=lambda part: part.frames[part.frames <= new.frames[0]].max(initial=-1)
+        (part.tracklet for part in group), key=lambda part: part.frames[part.frames <= new.frames[0]].max(initial=-1)
     )
     last = max(int(np.searchsorted(old.frames, new.frames[0])) - 1, 0)
     turn_deg = abs(wrap_deg(new.azimuth_deg[0] - old.azimuth_deg[last]))

@@ -6,7 +6,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Reading:
+class Tracklet:
     """The arrays are (frame, ...)."""
 
     frames: np.ndarray
@@ -16,7 +16,7 @@ class Reading:
     log_distance: np.ndarray
     azimuth_spread_deg: np.ndarray
     log_distance_spread: np.ndarray
-    identity: np.ndarray
+    source_embedding: np.ndarray
     band_power: np.ndarray
     """The source's power in each of DSAST's bands, where full scale sums to 1."""
     mask: np.ndarray
@@ -30,16 +30,16 @@ class Reading:
         return self.mask.mean(1, dtype=np.float32)
 
     @classmethod
-    def of_all(cls, parts: list[Reading]) -> Reading:
+    def of_all(cls, parts: list[Tracklet]) -> Tracklet:
         """In order of time. Where parts share a frame, the first has it."""
         _, first = np.unique(np.concatenate([part.frames for part in parts]), return_index=True)
         return cls(**{name: np.concatenate([vars(part)[name] for part in parts])[first] for name in vars(parts[0])})
 
-    def only(self, keep: np.ndarray) -> Reading:
-        return Reading(**{name: values[keep] for name, values in vars(self).items()})
+    def only(self, keep: np.ndarray) -> Tracklet:
+        return Tracklet(**{name: values[keep] for name, values in vars(self).items()})
 
 
-class Blend:
+class OverlapAdd:
     """A running mean of windows at chosen frames, in which each window counts most at its middle."""
 
     def __init__(self, frames: np.ndarray) -> None:

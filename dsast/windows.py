@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import torch
 
-from audionn.devices import run
+from audionn.devices import run_on_device
 from audionn.mel import mel_edges_hz
 from dsast import features
-from dsast.feature_cache import Shelf
-from dsast.linking import Path
-from dsast.model import CompactDSAST, Followed, Found
-from dsast.peaks import path_through
+from dsast.feature_cache import FeatureCache
+from dsast.linking import Trajectory
+from dsast.model import CompactDSAST, Localization, SourceEstimates
+from dsast.peaks import trajectory_through
 from dsast.srp import mirrored_bins
-from dsast.tracklets import Blend, Reading
+from dsast.tracklets import OverlapAdd, Tracklet
 from soundscene.audio import Audio
 from soundscene.geometry import wrap_deg
 
@@ -30,7 +30,7 @@ type Progress = Callable[[float], None]
 """Takes the share of the work that is done."""
 
 
-def silently(share: float) -> None:
+def no_progress(share: float) -> None:
     """Progress that nobody watches."""
 
 
@@ -58,33 +58,35 @@ class Windows:
     def __init__(self, audio: Audio, dsast: CompactDSAST) -> None:
         self.audio, self.dsast = audio, dsast
         self.length = min(WINDOW_FRAMES, audio.frames)
-        self._shelf = Shelf()
+        self._cache = FeatureCache()
 
-    def direction_map(self, progress: Progress = silently) -> np.ndarray:
+    def direction_map(self, progress: Progress = no_progress) -> np.ndarray:
         """(frame, azimuth bin)"""
-        blend = Blend(np.arange(self.audio.frames))
+        overlap_add = OverlapAdd(np.arange(self.audio.frames))
         for start in self._starts(progress):
-            plain, mirror = self._find(start).direction_logits.sigmoid()
-            blend.add(start, {"map": ((plain + mirrored_bins(mirror, 1)) / 2).numpy()})
-        return blend.means["map"] * audible(self.audio)
+            plain, mirror = self._localize(start).direction_logits.sigmoid()
+            overlap_add.add(start, {"map": ((plain + mirrored_bins(mirror, 1)) / 2).numpy()})
+        return overlap_add.means["map"] * audible(self.audio)
 
-    def read(self, paths: Sequence[Path], progress: Progress = silently) -> list[Reading]:
-        detections = [(np.array(path.frames), np.array(path.azimuth_deg)) for path in paths]
+    def read(self, trajectories: Sequence[Trajectory], progress: Progress = no_progress) -> list[Tracklet]:
+        detections = [(np.array(trajectory.frames), np.array(trajectory.azimuth_deg)) for trajectory in trajectories]
         margin = np.arange(-MARGIN_FRAMES, MARGIN_FRAMES + 1)
-        blends = [Blend(np.unique(frames[:, None] + margin)) for frames, _ in detections]
+        overlap_adds = [OverlapAdd(np.unique(frames[:, None] + margin)) for frames, _ in detections]
         for start in self._starts(progress):
             clock = start + np.arange(self.length)
             present = []
-            for (frames, azimuth_deg), blend in zip(detections, blends, strict=True):
+            for (frames, azimuth_deg), overlap_add in zip(detections, overlap_adds, strict=True):
                 inside = slice(*np.searchsorted(frames, [start, start + self.length]))
                 if inside.stop > inside.start:
-                    path_deg = path_through(frames[inside], azimuth_deg[inside], clock)
-                    present.append((blend, path_deg, np.isin(clock, frames[inside])))
+                    trajectory_deg = trajectory_through(frames[inside], azimuth_deg[inside], clock)
+                    present.append((overlap_add, trajectory_deg, np.isin(clock, frames[inside])))
             if present:
-                own, paths_deg, seen = zip(*present, strict=True)
-                for blend, values in zip(own, self._follow(start, np.stack(paths_deg), np.stack(seen)), strict=True):
-                    blend.add(start, values)
-        return [_reading(blends.pop(0)) for _ in paths]
+                own, trajectories_deg, seen = zip(*present, strict=True)
+                for overlap_add, values in zip(
+                    own, self._estimate(start, np.stack(trajectories_deg), np.stack(seen)), strict=True
+                ):
+                    overlap_add.add(start, values)
+        return [_tracklet(overlap_adds.pop(0)) for _ in trajectories]
 
     def _starts(self, progress: Progress) -> Iterator[int]:
         return window_starts(self.audio.frames, WINDOW_FRAMES, progress, OVERLAP)
@@ -92,12 +94,12 @@ class Windows:
     def _window(self, start: int) -> torch.Tensor:
         return torch.from_numpy(self.audio.span(start, start + self.length))
 
-    def _find(self, start: int) -> Found:
-        if (found := self._shelf.get(start)) is None:
+    def _localize(self, start: int) -> Localization:
+        if (localization := self._cache.get(start)) is None:
             plain = features.spatial_features(self._window(start))
             views = features.Features.stack([plain, plain.mirrored()])
-            self._shelf.put(start, found := run(self.dsast.find, views, exact=True))
-        return found
+            self._cache.put(start, localization := run_on_device(self.dsast.localize, views, exact=True))
+        return localization
 
     def _cell_power(self, start: int) -> torch.Tensor:
         """(frame, step, band), summing to each frame's mean square."""
@@ -107,28 +109,28 @@ class Windows:
         frame_power = window.unflatten(1, (self.length, -1)).square().mean((0, 2))
         return cells * (frame_power / cells.sum((1, 2)).clamp_min(1e-30))[:, None, None]
 
-    def _follow(self, start: int, paths_deg: np.ndarray, seen: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+    def _estimate(self, start: int, trajectories_deg: np.ndarray, seen: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
         """For each of the paths (path, frame) in one window."""
-        count = len(paths_deg)
-        slots_deg = torch.from_numpy(np.concatenate([paths_deg, wrap_deg(-paths_deg)])).float()
+        count = len(trajectories_deg)
+        slots_deg = torch.from_numpy(np.concatenate([trajectories_deg, wrap_deg(-trajectories_deg)])).float()
         clips, slots_seen = torch.arange(VIEWS).repeat_interleave(count), torch.from_numpy(seen).repeat(VIEWS, 1)
-        followed = run(self.dsast.follow, self._find(start), clips, slots_deg, slots_seen, exact=True)
-        each = Followed(*(values.unflatten(0, (VIEWS, count)) for values in followed))
+        estimates = run_on_device(self.dsast.estimate, self._localize(start), clips, slots_deg, slots_seen, exact=True)
+        each = SourceEstimates(*(values.unflatten(0, (VIEWS, count)) for values in estimates))
         mask = each.mask_logits.sigmoid().mean(0)
         bearings = torch.polar(torch.ones(()), each.azimuth_deg.deg2rad())
         values = {
             "activity": each.activity_logit.sigmoid().mean(0),
             "bearing": bearings[0] + bearings[1].conj(),
-            "identity": each.identity.movedim(0, 2).flatten(2) / VIEWS**0.5,
+            "source_embedding": each.source_embedding.movedim(0, 2).flatten(2) / VIEWS**0.5,
             "band_power": (self._cell_power(start) * mask).sum(2),
             "mask": mask.half(),
             "tokens": each.tokens.movedim(0, 2).half(),
         }
         for name in ("elevation_deg", "log_distance", "azimuth_spread_deg", "log_distance_spread"):
             values[name] = getattr(each, name).mean(0)
-        return ({name: value[path].numpy() for name, value in values.items()} for path in range(count))
+        return ({name: value[trajectory].numpy() for name, value in values.items()} for trajectory in range(count))
 
 
-def _reading(blend: Blend) -> Reading:
-    azimuth_deg = np.angle(blend.means.pop("bearing"), deg=True)
-    return Reading(blend.frames, azimuth_deg=azimuth_deg, **blend.means).only(blend.weight > 0)
+def _tracklet(overlap_add: OverlapAdd) -> Tracklet:
+    azimuth_deg = np.angle(overlap_add.means.pop("bearing"), deg=True)
+    return Tracklet(overlap_add.frames, azimuth_deg=azimuth_deg, **overlap_add.means).only(overlap_add.weight > 0)

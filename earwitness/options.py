@@ -18,7 +18,7 @@ _PACKAGES = ("agent", "prompts", "earwitness", "sci_phi", "dsast", "grounding", 
 
 
 @dataclass(frozen=True)
-class Hearing:
+class ListenOptions:
     """How audio is listened to."""
 
     labels: Sequence[str] = ()

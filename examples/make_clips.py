@@ -52,7 +52,7 @@ def record(name: str, microphone: Kind, *sources: tuple[np.ndarray, np.ndarray, 
     recipe = Recipe({}, {microphone: 1}, rt60_range_s=(0.4, 0.6), outdoor_share=0)
     simulator = Simulator(SoundBank({}, []), [], recipe, list(name.encode()))
     stage = simulator.draw_stage()
-    places_m = np.concatenate([path_m for _, path_m, _ in sources])
+    places_m = np.concatenate([trajectory_m for _, trajectory_m, _ in sources])
     distances_m = np.linalg.norm(places_m, axis=1)
     while (stage.room.reach_m(places_m / distances_m[:, None]) < distances_m).any():
         stage = simulator.draw_stage()

@@ -56,7 +56,7 @@ class Grounding(StoredModel):
     """Holds the embeddings of its own labels, so that only new texts need the text model."""
 
     config_type = Config
-    eight_bit = skips_initial_weights = True
+    int8 = skips_initial_weights = True
     label_embeddings: torch.Tensor
 
     def __init__(self, config: Config) -> None:

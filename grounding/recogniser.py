@@ -45,7 +45,7 @@ class Head(nn.Module):
 
 class Recogniser(StoredModel):
     config_type = Config
-    eight_bit = skips_initial_weights = True
+    int8 = skips_initial_weights = True
 
     def __init__(self, config: Config) -> None:
         super().__init__()

@@ -110,10 +110,10 @@ class Audio:
 
 def read_audio(path: str | Path, layout: LayoutOption = "auto") -> Audio:
     """Read an audio file, or the sound of a video."""
-    from soundscene.io.decoding import open_recording  # Loading FFmpeg is slow, and saved scenes do not need it.
+    from soundscene.io.decoding import open_media  # Loading FFmpeg is slow, and saved scenes do not need it.
 
     path = Path(path)
-    with open_input(path) as file, open_recording(path, file) as recording:
+    with open_input(path) as file, open_media(path, file) as recording:
         _check_limits(recording.rate, recording.channel_count, recording.declared_duration_s)
         layout = choose_layout(layout, recording.channel_count, recording.channel_names)
         samples, result_layout, warnings = _standardise(recording.blocks(), recording.rate, layout, recording.is_lossy)

@@ -10,7 +10,7 @@ from agent.benchmark.answers_file import Row, check_answers_kept, what_is_asked,
 from agent.reasoners import Reasoner
 from earwitness.cache import SceneCache
 from earwitness.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES
-from earwitness.options import Hearing, digest, files_in
+from earwitness.options import ListenOptions, digest, files_in
 from earwitness.recording import Recording
 from soundscene.answers import Question
 from soundscene.errors import EarwitnessError, InputError
@@ -57,7 +57,7 @@ class Clips:
 def answer_batch(
     questions: Sequence[Question],
     clips: Clips,
-    hearing: Hearing,
+    listen_options: ListenOptions,
     reasoner: Reasoner,
     out: Path,
     on_progress: Callable[[], object] = lambda: None,
@@ -81,13 +81,13 @@ def answer_batch(
         try:
             path, kind = clips.find(clip_id)
             kinds[kind] += 1
-            clip_state = hearing.fingerprint(path)
+            clip_state = listen_options.fingerprint(path)
             recording = None
             for index in indices:
                 question = questions[index]
                 result = journal.entries.get(_key(question, clip_state, reasoner.identity))
                 if result is None:
-                    recording = recording or Recording(path, hearing, cache)
+                    recording = recording or Recording(path, listen_options, cache)
                     result = _answer(reasoner, recording, question)
                     if "error" not in result:
                         journal.record(_key(question, clip_state, reasoner.identity), result)

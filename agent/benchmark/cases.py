@@ -12,7 +12,7 @@ from soundscene.queries import naming, run
 from soundscene.records import UNKNOWN_LABEL, Scene, Track
 from soundscene.vocabulary import related
 
-LEAST_HEARD_S = 1.0
+MIN_HEARD_S = 1.0
 
 # A clear-cut answer survives each movement being this many times larger or smaller, and each source being shifted.
 MOVEMENT_FACTOR = 1.6
@@ -62,7 +62,7 @@ def nameable_tracks(scene: Scene) -> list[Track]:
         track
         for track in scene.tracks
         if track.label != UNKNOWN_LABEL
-        and len(track.time_s) >= LEAST_HEARD_S * FRAMES_PER_S
+        and len(track.time_s) >= MIN_HEARD_S * FRAMES_PER_S
         and sum(related(track.label, other.label) for other in scene.tracks) == 1
         and len(naming.match(scene, track.label).tracks) == 1
     ]

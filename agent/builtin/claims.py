@@ -19,7 +19,7 @@ from soundscene.queries.schema import Moment, Quantity, Trait, Unknowable
 from soundscene.queries.traits import PATTERNS, PLACES, TRENDS
 from soundscene.records import Scene
 
-LEAST_CONFIDENCE = 0.55
+MIN_CONFIDENCE = 0.55
 NOT_UNDERSTOOD = "not_understood"
 UNANSWERED = (NOT_UNDERSTOOD, "unknowable")
 
@@ -139,7 +139,7 @@ def _claim(scene: Scene, clause: Clause, before: Claim | None, is_first: bool) -
         predicate = "overlap?"
     # A trait of one sound, said of two that are not listed together, is a misreading: "did the man answer the phone?"
     has_two = is_unlisted and len({mention.name for mention in subjects + objects} - {""}) > 1
-    is_read = clause.confidence >= LEAST_CONFIDENCE and not (has_two and predicate in get_args(Trait))
+    is_read = clause.confidence >= MIN_CONFIDENCE and not (has_two and predicate in get_args(Trait))
     claim = Claim(
         predicate=predicate if is_read else NOT_UNDERSTOOD,
         subjects=subjects,

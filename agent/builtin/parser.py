@@ -19,7 +19,7 @@ type Words = tuple[str, ...]
 _LIKELY = 6
 SURE = 0.9
 # Where the readings that fit a sentence's shape have less than this between them, none is trusted.
-_LEAST_FITTING = 0.05
+_MIN_FITTING = 0.05
 _LISTING = frozenset({",", "and", "then"})
 _ARTICLES = frozenset({"the", "a", "an"})
 _PLACED_NAME = re.compile(
@@ -156,7 +156,7 @@ def _fitting(
 ) -> tuple[tuple[str, float], ...]:
     """The likeliest of the allowed names, which share out the probability of the others."""
     kept = probabilities * [allows(name) for name in names]
-    kept /= max(kept.sum(), _LEAST_FITTING)
+    kept /= max(kept.sum(), _MIN_FITTING)
     return tuple((names[index], float(kept[index])) for index in kept.argsort()[::-1][:_LIKELY])
 
 

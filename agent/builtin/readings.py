@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from agent.builtin.claims import LEAST_CONFIDENCE
+from agent.builtin.claims import MIN_CONFIDENCE
 from agent.builtin.meanings import form_for
 from agent.builtin.mentions import extra_names, is_kind_of
 from agent.builtin.parser import SURE, Parse, parse
@@ -15,7 +15,7 @@ from soundscene.queries import Finding, naming
 from soundscene.records import Scene
 
 _RIVALS = 3
-_LEAST_ODDS = 3
+_MIN_ODDS = 3
 _PRONOUNS = {"he": "man", "him": "man", "she": "woman"}
 
 
@@ -54,7 +54,7 @@ def agreed(parsed: Parse, answer_to: Callable[[Parse], Finding]) -> Finding:
         support[finding.answer] += probability
     best = max(support, key=support.__getitem__, default=CANNOT_TELL)
     against = sum(probability for answer, probability in support.items() if answer not in (best, CANNOT_TELL))
-    is_agreed = support[best] >= max(LEAST_CONFIDENCE, _LEAST_ODDS * against)
+    is_agreed = support[best] >= max(MIN_CONFIDENCE, _MIN_ODDS * against)
     return findings[best] if is_agreed else read_as(doubtful.predicate, 0)
 
 

@@ -8,13 +8,15 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 from soundscene.errors import EarwitnessError, InputError, ModelError
 from soundscene.records import Scene
 
 
 @contextmanager
-def ray_cluster(address: str, hearing: Hearing) -> Iterator[tuple[Callable[[Path], Callable[[], Scene]], int]]:
+def ray_cluster(
+    address: str, listen_options: ListenOptions
+) -> Iterator[tuple[Callable[[Path], Callable[[], Scene]], int]]:
     """Yields the function that starts on a recording and gives one that waits for it, and the cluster's core count."""
     if not find_spec("ray"):
         raise InputError("--ray needs Ray: run pip install '.[ray]' in the project's folder, on Python 3.14.")
@@ -29,11 +31,11 @@ def ray_cluster(address: str, hearing: Hearing) -> Iterator[tuple[Callable[[Path
     except RuntimeError as error:  # Such as a cluster on another release of Python or Ray.
         ray.shutdown()  # It is left half connected.
         raise InputError(f"Cannot join the Ray cluster at {address}: {' '.join(str(error).split())}") from error
-    hearing = replace(hearing, model=hearing.model and hearing.model.resolve())
+    listen_options = replace(listen_options, model=listen_options.model and listen_options.model.resolve())
     task = ray.remote(_scene_or_error)
 
     def start(path: Path) -> Callable[[], Scene]:
-        future: Future[Scene | EarwitnessError] = task.remote(hearing, path.absolute()).future()
+        future: Future[Scene | EarwitnessError] = task.remote(listen_options, path.absolute()).future()
 
         def wait() -> Scene:
             try:
@@ -50,9 +52,9 @@ def ray_cluster(address: str, hearing: Hearing) -> Iterator[tuple[Callable[[Path
         yield start, max(int(ray.cluster_resources().get("CPU", 0)), 1)
 
 
-def _scene_or_error(hearing: Hearing, path: Path) -> Scene | EarwitnessError:
+def _scene_or_error(listen_options: ListenOptions, path: Path) -> Scene | EarwitnessError:
     """Raised, the error would come back wrapped in a traceback."""
     try:
-        return hearing.scene_of(path)
+        return listen_options.scene_of(path)
     except EarwitnessError as error:
         return error

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from agent.cli.cluster import ray_cluster
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 from soundscene.errors import ModelError
 from soundscene.records import Scene
 
@@ -24,23 +24,25 @@ _QUEUED_PER_JOB = 8
 
 @contextmanager
 def scenes_of(
-    paths: Sequence[Path], hearing: Hearing, jobs: int, ray_address: str | None = None
+    paths: Sequence[Path], listen_options: ListenOptions, jobs: int, ray_address: str | None = None
 ) -> Iterator[Iterator[Callable[[], Scene]]]:
     """For each path in turn, a function that waits for its scene or raises its error."""
     if ray_address:
-        with ray_cluster(ray_address, hearing) as (start, cores):
+        with ray_cluster(ray_address, listen_options) as (start, cores):
             yield _in_order(start, paths, cores * _QUEUED_PER_JOB)
         return
     jobs = min(jobs, len(paths))
     if jobs < 2:
-        yield (partial(hearing.scene_of, path) for path in paths)
+        yield (partial(listen_options.scene_of, path) for path in paths)
         return
     context = multiprocessing.get_context("spawn")  # A fork of a process with threads can hang.
     lifeline, held_end = context.Pipe(duplex=False)
     threads = max((os.cpu_count() or 1) // jobs, 1)
     with lifeline, held_end, ProcessPoolExecutor(jobs, context, _start_worker, (lifeline, threads)) as pool:
         try:
-            yield _in_order(lambda path: pool.submit(hearing.scene_of, path).result, paths, jobs * _QUEUED_PER_JOB)
+            yield _in_order(
+                lambda path: pool.submit(listen_options.scene_of, path).result, paths, jobs * _QUEUED_PER_JOB
+            )
         except BaseException as error:
             held_end.close()  # Or the pool would first finish every recording in its queue.
             if isinstance(error, BrokenProcessPool):

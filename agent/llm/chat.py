@@ -21,7 +21,7 @@ TEMPERATURE = 0.6  # DeepSeek's advice for R1, which can loop for ever when deco
 DOES_NOT_FIT = "The question does not fit the language model's context; raise --context-tokens."
 
 _REPLY_TOKENS = 400
-_LEAST_PROMPT_TOKENS = 3072  # The agent's instructions, a few tracks and its results.
+_MIN_PROMPT_TOKENS = 3072  # The agent's instructions, a few tracks and its results.
 _TEMPLATE_AND_RETRY_TOKENS = 250
 _UNCONFIGURED_OLLAMA_CONTEXT_TOKENS = 4096
 _TOKEN = re.compile(rb" ?[A-Za-z][a-z]{0,2}|.", re.DOTALL)
@@ -112,7 +112,7 @@ class Chat:
 
 def _reply_tokens(context_tokens: int, thinks: bool) -> int:
     """Thinking spends the output limit too. It gets half the context, or what the prompt can spare of a small one."""
-    spare = min(context_tokens // 2, context_tokens - _LEAST_PROMPT_TOKENS)
+    spare = min(context_tokens // 2, context_tokens - _MIN_PROMPT_TOKENS)
     return max(spare, _REPLY_TOKENS) if thinks else _REPLY_TOKENS
 
 

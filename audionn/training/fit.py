@@ -22,20 +22,20 @@ DECAY_SHARE = 0.6
 class Learner(lightning.LightningModule):
     """Subclasses give `losses`, of which the one named "loss" is minimised."""
 
-    def __init__(self, peak_rate: float, weight_decay: float) -> None:
+    def __init__(self, peak_lr: float, weight_decay: float) -> None:
         super().__init__()
-        self.peak_rate, self.weight_decay = peak_rate, weight_decay
+        self.peak_lr, self.weight_decay = peak_lr, weight_decay
 
     def losses(self, batch: Any) -> dict[str, torch.Tensor]:
         raise NotImplementedError
 
-    def rate_share(self, step: int, last: int) -> float:
+    def lr_scale(self, step: int, last: int) -> float:
         """Warm up, hold, then fall to zero. The hold lets a resumed run be given more steps."""
         return min((step + 1) / WARM_UP_STEPS, 1, (last - step) / (last * DECAY_SHARE))
 
     def training_step(self, batch: Any) -> torch.Tensor:
         for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = self.peak_rate * self.rate_share(self.global_step, self.trainer.max_steps)
+            group["lr"] = self.peak_lr * self.lr_scale(self.global_step, self.trainer.max_steps)
         loss = self.losses(batch)["loss"]
         self.log("loss", loss, prog_bar=True)
         return loss
@@ -46,7 +46,7 @@ class Learner(lightning.LightningModule):
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return Muon(
-            [parameter for parameter in self.parameters() if parameter.requires_grad], self.peak_rate, self.weight_decay
+            [parameter for parameter in self.parameters() if parameter.requires_grad], self.peak_lr, self.weight_decay
         )
 
 

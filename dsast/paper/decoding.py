@@ -16,7 +16,9 @@ NEAREST_M = 0.01
 
 def decode_tracks(outputs: np.ndarray, labels: Sequence[str]) -> list[Track]:
     """`outputs` are (frame, label, track, 3), as the model gives them. Tracks are in order of their first sound."""
-    found = [(label, *path) for index, label in enumerate(labels) for path in _paths(outputs[:, index])]
+    found = [
+        (label, *trajectory) for index, label in enumerate(labels) for trajectory in _trajectories(outputs[:, index])
+    ]
     found.sort(key=lambda entry: entry[1][0])
     return [_track(number, *entry) for number, entry in enumerate(found)]
 
@@ -38,19 +40,19 @@ def _detections(vectors: np.ndarray) -> np.ndarray:
     return np.array([group.mean(0) for group in groups])
 
 
-def _paths(outputs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _trajectories(outputs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The frames and vectors of each source of one label. The model's own track order carries no identity."""
     sounding = np.flatnonzero((_activity(outputs) > ACTIVE_ABOVE).any(1))
     detections = {frame: _detections(outputs[frame]) for frame in sounding.tolist()}
     direction_map = np.zeros((len(outputs), AZIMUTH_BINS))
     for frame, vectors in detections.items():
         direction_map[frame, np.rint((_azimuth_deg(vectors) + 180) / BIN_DEG).astype(int)] = 1
-    for path in link(direction_map):
+    for trajectory in link(direction_map):
         nearest = [
             detections[frame][np.abs(_azimuth_deg(detections[frame]) - azimuth_deg).argmin()]
-            for frame, azimuth_deg in zip(path.frames, path.azimuth_deg, strict=True)
+            for frame, azimuth_deg in zip(trajectory.frames, trajectory.azimuth_deg, strict=True)
         ]
-        yield np.array(path.frames), np.array(nearest, float)
+        yield np.array(trajectory.frames), np.array(nearest, float)
 
 
 def _noise(frames: np.ndarray, values: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 import torch
 from torch.nn import functional as F
 
-from audionn.mel import mel_bank, power, spectrum
+from audionn.mel import mel_filterbank, power, stft
 from soundscene.audio import FRAME_SAMPLES
 
 CLIP_FRAMES = 50
@@ -23,7 +23,7 @@ def whole_clip(samples: torch.Tensor) -> torch.Tensor:
 
 def stereo_features(samples: torch.Tensor) -> torch.Tensor:
     """(2, sample) to (MAPS, step, band): left and right in dB, then cosine and sine of right's phase less left's."""
-    spectra, bank = spectrum(samples, WINDOW, HOP), mel_bank(WINDOW, BANDS)
+    spectra, bank = stft(samples, WINDOW, HOP), mel_filterbank(WINDOW, BANDS)
     level_db = 10 * (power(spectra) @ bank).clamp_min(1e-10).log10()
     phase = (spectra[1] * spectra[0].conj()).angle()
     # Each band takes its bins' mean, so that the phase maps are about as large as the normalised levels.

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from audionn.devices import device_named, device_of, run
+from audionn.devices import device_of, resolve_device, run_on_device
 from dsast.paper.decoding import decode_tracks
 from dsast.paper.features import CLIP_SAMPLES, stereo_features, whole_clip
 from dsast.paper.model import FILE_NAME, GROUNDING_FILE_NAME, PaperDSAST
-from dsast.windows import Progress, silently
+from dsast.windows import Progress, no_progress
 from grounding.paper.grounders import Grounder, load_grounder
 from soundscene.audio import FRAME_SAMPLES, Audio
 from soundscene.errors import InputError
@@ -22,12 +22,12 @@ NO_POSITIONS = {"azimuth_deg": None, "distance_m": None, "azimuth_noise_deg": 0,
 
 class PaperListener:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
-        self.model = PaperDSAST.load(folder / FILE_NAME).to(device_named(device))
+        self.model = PaperDSAST.load(folder / FILE_NAME).to(resolve_device(device))
         kind = self.model.config.grounding
         self.grounder = load_grounder(kind, folder / GROUNDING_FILE_NAME).to(device_of(self.model)) if kind else None
 
     @torch.inference_mode()
-    def listen(self, audio: Audio, asked: Sequence[str], progress: Progress = silently) -> Scene:
+    def listen(self, audio: Audio, asked: Sequence[str], progress: Progress = no_progress) -> Scene:
         trained, warnings = self.model.config.labels, list(audio.warnings)
         labels = _label_axis(trained, asked, self.grounder)
         warnings += [
@@ -55,8 +55,10 @@ class PaperListener:
         for number, span in enumerate(audio.spans(frames)):
             progress(number * frames / audio.frames)
             clip = whole_clip(_two_channels(torch.from_numpy(span)))
-            probabilities = run(self.grounder, self.grounder.prepare(clip)[None], embeddings) if self.grounder else None
-            outputs.append(run(self.model, stereo_features(clip)[None], probabilities, embeddings)[0])
+            probabilities = (
+                run_on_device(self.grounder, self.grounder.prepare(clip)[None], embeddings) if self.grounder else None
+            )
+            outputs.append(run_on_device(self.model, stereo_features(clip)[None], probabilities, embeddings)[0])
         return torch.cat(outputs)[: audio.frames].numpy()
 
 
@@ -79,7 +81,7 @@ def _label_axis(trained: Sequence[str], asked: Sequence[str], grounder: Grounder
         raise InputError(f"This model listens for at most {len(trained)} labels at once; name fewer.")
     from scipy.optimize import linear_sum_assignment  # Slow to import, and every listener imports this file.
 
-    likeness = F.normalize(grounder.embed(new)) @ F.normalize(grounder.embed(free)).T
-    for text, place in zip(*linear_sum_assignment(likeness.cpu().numpy(), maximize=True), strict=True):
+    similarity = F.normalize(grounder.embed(new)) @ F.normalize(grounder.embed(free)).T
+    for text, place in zip(*linear_sum_assignment(similarity.cpu().numpy(), maximize=True), strict=True):
         labels[trained.index(free[place])] = new[text]
     return labels

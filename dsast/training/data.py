@@ -35,12 +35,12 @@ class Example:
     azimuth_deg: np.ndarray
     elevation_deg: np.ndarray
     log_distance: np.ndarray
-    direct_ratio_db: np.ndarray
+    drr_db: np.ndarray
     foa: bool
 
 
 class Slots(NamedTuple):
-    """What `follow` should say, as (slot, frame) unless noted."""
+    """What `estimate` should say, as (slot, frame) unless noted."""
 
     clip: torch.Tensor
     """(slot,)"""
@@ -51,7 +51,7 @@ class Slots(NamedTuple):
     elevation_deg: torch.Tensor
     has_elevation: torch.Tensor
     log_distance: torch.Tensor
-    direct_ratio_db: torch.Tensor
+    drr_db: torch.Tensor
     label: torch.Tensor
     shares: torch.Tensor
     """(slot, frame, step, band)"""
@@ -79,7 +79,7 @@ def to_example(simulation: Simulation, labels: Sequence[str]) -> Example:
         azimuth_deg=positions[:, 0],
         elevation_deg=positions[:, 1],
         log_distance=np.log(positions[:, 2]),
-        direct_ratio_db=np.array([source.direct_ratio_db for source in sources], np.float32).reshape(-1, frames),
+        drr_db=np.array([source.drr_db for source in sources], np.float32).reshape(-1, frames),
         foa=simulation.audio.layout == "foa",
     )
 
@@ -114,7 +114,7 @@ def _slots(clip: int, example: Example, rng: np.random.Generator) -> Iterator[tu
         at = (owner, clock)
         yield (
             np.array(clip), owner, example.active[at], example.azimuth_deg[at], example.elevation_deg[at],
-            np.full(frames, example.foa), example.log_distance[at], example.direct_ratio_db[at],
+            np.full(frames, example.foa), example.log_distance[at], example.drr_db[at],
             example.labels[owner], shares[at],
         )  # fmt: skip
     decoy_deg = np.float32(rng.uniform(-180, 180) if example.foa else rng.uniform(-90, 90))
@@ -147,9 +147,9 @@ def collate(examples: Sequence[Example], label_count: int, rng: np.random.Genera
 
 def cropped(example: Example, start: int, frames: int) -> Example:
     span, steps = slice(start, start + frames), slice(start * STEPS_PER_FRAME, (start + frames) * STEPS_PER_FRAME)
-    names = ("active", "azimuth_deg", "elevation_deg", "log_distance", "direct_ratio_db")
+    names = ("active", "azimuth_deg", "elevation_deg", "log_distance", "drr_db")
     per_frame = {name: getattr(example, name)[:, span] for name in names}
-    features = Features(example.features.cues[steps], example.features.steered[span])
+    features = Features(example.features.band_features[steps], example.features.srp[span])
     return replace(example, features=features, shares=example.shares[:, steps], **per_frame)
 
 

@@ -6,13 +6,13 @@ import torch
 from torch.nn import functional as F
 
 from dsast.features import LEVEL
-from dsast.model import Followed, Found, same_source_logit
+from dsast.model import Localization, SourceEstimates, same_source_logit
 from dsast.training.data import Batch
 
 WEIGHTS = {
     "map": 25.0, "activity": 1.0, "azimuth": 0.03, "turn": 0.05, "elevation": 0.02, "distance": 2.0, "approach": 4.0,
     "approach_squared": 25.0, "direct_ratio": 0.5,
-    "spread": 0.1, "identity": 1.5, "mask": 5.0, "label": 0.15,
+    "spread": 0.1, "source_embedding": 1.5, "mask": 5.0, "label": 0.15,
 }  # fmt: skip
 AIM_SHORT = 0.85
 """Distance is uncertain by a ratio, and twice too far is a larger relative error than half too near."""
@@ -28,7 +28,11 @@ def _surprise(error: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
 
 
 def losses(
-    found: Found, followed: Followed, label_logits: torch.Tensor, batch: Batch, rivals: torch.Tensor
+    localization: Localization,
+    estimates: SourceEstimates,
+    label_logits: torch.Tensor,
+    batch: Batch,
+    rivals: torch.Tensor,
 ) -> dict[str, torch.Tensor]:
     """`rivals` (label, label) is False where the second is a synonym, parent or child of the first."""
     slots = batch.slots
@@ -41,30 +45,32 @@ def losses(
         together = pairs * same
         return (error - (together * error[:, None]).sum(-1) / together.sum(-1).clamp_min(1)).abs()
 
-    azimuth_error = (followed.azimuth_deg - slots.azimuth_deg + 180) % 360 - 180
-    distance_error = followed.log_distance - slots.log_distance - math.log(AIM_SHORT)
+    azimuth_error = (estimates.azimuth_deg - slots.azimuth_deg + 180) % 360 - 180
+    distance_error = estimates.log_distance - slots.log_distance - math.log(AIM_SHORT)
     turn, approach = change(azimuth_error), change(distance_error)
-    spread = _surprise(turn + 0.2, followed.azimuth_spread_deg) + _surprise(
-        approach + 0.005, followed.log_distance_spread
+    spread = _surprise(turn + 0.2, estimates.azimuth_spread_deg) + _surprise(
+        approach + 0.005, estimates.log_distance_spread
     )
-    identity_logits = same_source_logit((followed.identity[:, :, None] * followed.identity[:, None]).sum(-1))
-    loudness = (batch.features.cues[..., LEVEL].float() * 1.5).sigmoid()[slots.clip].view_as(slots.shares)
+    same_source_logits = same_source_logit(
+        (estimates.source_embedding[:, :, None] * estimates.source_embedding[:, None]).sum(-1)
+    )
+    loudness = (batch.features.band_features[..., LEVEL].float() * 1.5).sigmoid()[slots.clip].view_as(slots.shares)
     label_logits = label_logits.float().masked_fill(~rivals[slots.label], -1e4)
     bce = F.binary_cross_entropy_with_logits
     return {
-        "map": bce(found.direction_logits, batch.direction_map),
-        "activity": bce(followed.activity_logit, active),
+        "map": bce(localization.direction_logits, batch.direction_map),
+        "activity": bce(estimates.activity_logit, active),
         "azimuth": _mean(azimuth_error.abs(), active),
         "turn": _mean(turn, active),
-        "elevation": _mean((followed.elevation_deg - slots.elevation_deg).abs(), active * slots.has_elevation),
+        "elevation": _mean((estimates.elevation_deg - slots.elevation_deg).abs(), active * slots.has_elevation),
         "distance": _mean(distance_error.abs(), active),
         "approach": _mean(approach, active),
         # The absolute error alone is content with "nothing moved", which is true of most sources.
         "approach_squared": _mean(approach.square(), active),
-        "direct_ratio": _mean((followed.direct_ratio_db - slots.direct_ratio_db.clamp(-20, 25)).abs(), active),
+        "direct_ratio": _mean((estimates.drr_db - slots.drr_db.clamp(-20, 25)).abs(), active),
         "spread": _mean(spread, active),
-        "identity": _mean(bce(identity_logits, same, reduction="none"), pairs * (3 - 2 * same)),
-        "mask": _mean(bce(followed.mask_logits.float(), slots.shares.float(), reduction="none"), loudness),
+        "source_embedding": _mean(bce(same_source_logits, same, reduction="none"), pairs * (3 - 2 * same)),
+        "mask": _mean(bce(estimates.mask_logits.float(), slots.shares.float(), reduction="none"), loudness),
         "label": _mean(
             F.cross_entropy(label_logits.flatten(0, 1), slots.label.flatten(), reduction="none"), active.flatten()
         ),

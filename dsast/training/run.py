@@ -18,7 +18,7 @@ from grounding.encoders.text import embed_labels
 
 STEPS = 19_000
 SPEECH_SHARE = 0.5
-PEAK_RATE = 2e-3
+PEAK_LR = 2e-3
 BATCHES_IN_POOL = 80
 VALIDATION_BATCHES = 10
 
@@ -36,7 +36,7 @@ def train_dsast(corpus: Corpus, folder: Path, plan: Plan, start: Path | None) ->
     validation = [
         collate(list(islice(held_out, batch_size)), len(labels), rng) for _ in range(min(steps, VALIDATION_BATCHES))
     ]
-    learner = DSASTLearner(model, labels, embed_labels(labels), PEAK_RATE)
+    learner = DSASTLearner(model, labels, embed_labels(labels), PEAK_LR)
     fit(
         learner,
         DataLoader(stream, None, num_workers=plan.workers),

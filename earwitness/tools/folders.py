@@ -10,7 +10,7 @@ from earwitness.inputs import AUDIO_SUFFIXES, SCENE_READERS, VIDEO_SUFFIXES
 from soundscene.errors import InputError
 
 RECORDING_SUFFIXES = AUDIO_SUFFIXES | VIDEO_SUFFIXES
-MOST_SUGGESTED = 10
+MAX_SUGGESTED = 10
 
 
 def _real_folder(given: str | Path) -> Path:
@@ -75,5 +75,5 @@ class AllowedFolders:
         if not self._holds(folder):
             return ""
         found = (path.name for path in folder.glob("[!.]*") if path.suffix.lower() in RECORDING_SUFFIXES)
-        names = sorted(islice(found, MOST_SUGGESTED))
+        names = sorted(islice(found, MAX_SUGGESTED))
         return f" Recordings in {folder} include: {', '.join(names)}." if names else ""

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from audionn.mel import mel_bank, power, spectrum
+from audionn.mel import mel_filterbank, power, stft
 from audionn.stored import StoredModel
 from soundscene.audio import FRAME_SAMPLES
 from soundscene.errors import InputError
@@ -33,8 +33,8 @@ def words_of(text: str) -> list[str]:
 
 def log_mel(samples: torch.Tensor) -> torch.Tensor:
     """(channel, sample) to decibels (step, band), of the channels' mean power."""
-    bins = power(spectrum(samples, FFT_SIZE, FRAME_SAMPLES // STEPS_PER_FRAME)).mean(0)
-    return 10 * (bins @ mel_bank(FFT_SIZE, BANDS) + 1e-10).log10()
+    bins = power(stft(samples, FFT_SIZE, FRAME_SAMPLES // STEPS_PER_FRAME)).mean(0)
+    return 10 * (bins @ mel_filterbank(FFT_SIZE, BANDS) + 1e-10).log10()
 
 
 def _convolution(inputs: int, outputs: int) -> list[nn.Module]:

@@ -24,7 +24,7 @@ from grounding.recogniser import FILE_NAME, Recogniser
 from grounding.training.bridge import fit_bridge, text_pairs
 from grounding.training.data import Masker, mixed_masks
 from grounding.training.teacher import Teacher
-from grounding.training.wordings import Wordings
+from grounding.training.wordings import ParaphraseEmbeddings
 from soundscene.simulator.scenes import Simulator
 
 STEPS = 1_000
@@ -33,15 +33,15 @@ CLIPS_PER_STEP = 12
 DSAST_MASK_SHARE = 0.7
 SPEECH_SHARE = 0.15
 SOURCE_COUNTS = {1: 0.2, 2: 0.45, 3: 0.35}
-PEAK_RATE = 3e-3
+PEAK_LR = 3e-3
 TEACHER_WEIGHT = 5
 """Staying near CLAP's own vector is what lets a text name a sound that training never had."""
 
 
 class RecogniserLearner(Learner):
     def __init__(self, model: Recogniser) -> None:
-        super().__init__(PEAK_RATE, weight_decay=0.5)
-        self.head, self.wordings = model.head, Wordings(model.config.labels)
+        super().__init__(PEAK_LR, weight_decay=0.5)
+        self.head, self.wordings = model.head, ParaphraseEmbeddings(model.config.labels)
         self.head.bridge.requires_grad_(False)
 
     def losses(self, batch: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:

@@ -14,13 +14,13 @@ from audionn.training.plan import Plan
 from grounding.encoders.text import embed_labels
 from grounding.model import FILE_NAME, Config, Grounding
 from grounding.training.data import Masker, encode_scenes, mixed_masks
-from grounding.training.wordings import Wordings
+from grounding.training.wordings import ParaphraseEmbeddings
 from soundscene.vocabulary import implied
 
 STEPS = 4_000
 DSAST_MASK_SHARE = 0.4
 SPEECH_SHARE = 0.25
-PEAK_RATE = 2e-3
+PEAK_LR = 2e-3
 BATCH_SIZE = 64
 PASSES = 5
 """How often each encoded clip is seen."""
@@ -30,9 +30,9 @@ class GroundingLearner(Learner):
     implies: torch.Tensor
 
     def __init__(self, model: Grounding) -> None:
-        super().__init__(PEAK_RATE, weight_decay=0.3)
+        super().__init__(PEAK_LR, weight_decay=0.3)
         self.matcher = model.matcher
-        self.wordings = Wordings(model.labels)
+        self.wordings = ParaphraseEmbeddings(model.labels)
         self.register_buffer("implies", torch.tensor(implied(model.labels)).float())
 
     def losses(self, batch: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:

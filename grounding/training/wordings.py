@@ -8,7 +8,7 @@ from torch import nn
 from grounding.encoders.text import embed_labels, embed_sentences, wordings
 
 
-class Wordings(nn.Module):
+class ParaphraseEmbeddings(nn.Module):
     table: torch.Tensor
 
     def __init__(self, labels: Sequence[str]) -> None:

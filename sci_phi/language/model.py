@@ -22,7 +22,7 @@ from soundscene.audio import SAMPLE_RATE
 from soundscene.errors import ModelError
 
 CLIP_S = 10
-MOST_NEW_TOKENS = 400
+MAX_NEW_TOKENS = 400
 IGNORED = -100
 
 Streams = Literal["both", "spatial", "spectral"]
@@ -47,20 +47,20 @@ PRESETS = {
 }
 
 
-class Heard(NamedTuple):
+class AudioInputs(NamedTuple):
     """The encoders' inputs, of one clip or of a stack."""
 
     maps: torch.Tensor
     mel: torch.Tensor
 
     @classmethod
-    def of(cls, samples: np.ndarray, features: AudioFeatures) -> Heard:
+    def of(cls, samples: np.ndarray, features: AudioFeatures) -> AudioInputs:
         """From AmbiX (channel, sample) of up to CLIP_S."""
         samples = np.pad(samples, ((0, 0), (0, CLIP_S * SAMPLE_RATE - samples.shape[1])))
         return cls(seldnet.foa_maps(samples), features(samples[0]))
 
     @classmethod
-    def stack(cls, clips: Sequence[Heard]) -> Heard:
+    def stack(cls, clips: Sequence[AudioInputs]) -> AudioInputs:
         return cls(*map(torch.stack, zip(*clips, strict=True)))
 
 
@@ -101,42 +101,44 @@ class SciPhi(nn.Module):
     def save(self, folder: Path) -> None:
         save_weights(self, asdict(self.config), folder / LANGUAGE_FILE_NAME)
 
-    def loss(self, heard: Heard, questions: Sequence[str], answers: Sequence[str]) -> torch.Tensor:
+    def loss(self, audio_inputs: AudioInputs, questions: Sequence[str], answers: Sequence[str]) -> torch.Tensor:
         """Next-token loss over the answers alone."""
         end = [self.backbone.tokenizer.eos_token_id]
         pairs = [(self._prompt(text), self._ids(answer) + end) for text, answer in zip(questions, answers, strict=True)]
         ids = self._padded([prompt + answer for prompt, answer in pairs], end[0])
         targets = self._padded([[IGNORED] * len(prompt) + answer for prompt, answer in pairs], IGNORED)[:, 1:]
         # Padding comes last, where causal attention hides it.
-        hidden = self.llm.model(inputs_embeds=self._inputs(heard, ids[:, :-1]), use_cache=False).last_hidden_state
+        hidden = self.llm.model(
+            inputs_embeds=self._inputs(audio_inputs, ids[:, :-1]), use_cache=False
+        ).last_hidden_state
         scored = targets != IGNORED
         return F.cross_entropy(self.llm.lm_head(hidden[:, -scored.shape[1] :][scored]).float(), targets[scored])
 
     @torch.inference_mode()
-    def reply(self, heard: Heard, question: str = DESCRIBE) -> list[str]:
+    def reply(self, audio_inputs: AudioInputs, question: str = DESCRIBE) -> list[str]:
         """One greedy reply for each clip of a stack."""
         tokenizer = self.backbone.tokenizer
-        inputs = self._inputs(heard, self._padded([self._prompt(question)] * len(heard.maps), 0))
+        inputs = self._inputs(audio_inputs, self._padded([self._prompt(question)] * len(audio_inputs.maps), 0))
         written = self.llm.generate(
             inputs_embeds=inputs,
             attention_mask=inputs.new_ones(inputs.shape[:2], dtype=torch.long),
-            max_new_tokens=MOST_NEW_TOKENS,
+            max_new_tokens=MAX_NEW_TOKENS,
             do_sample=False,
             eos_token_id=tokenizer.eos_token_id,
             pad_token_id=tokenizer.eos_token_id,
         )
         return tokenizer.batch_decode(written, skip_special_tokens=True)
 
-    def _inputs(self, heard: Heard, ids: torch.Tensor) -> torch.Tensor:
+    def _inputs(self, audio_inputs: AudioInputs, ids: torch.Tensor) -> torch.Tensor:
         config, text = self.config, self.llm.get_input_embeddings()(ids)
         tokens = []
         if config.streams != "spectral":
-            encoded = self.spatial_encoder((heard.maps.to(ids.device) - self.mean) / self.spread)
+            encoded = self.spatial_encoder((audio_inputs.maps.to(ids.device) - self.mean) / self.spread)
             tokens.append(self.spatial_projector(_stacked(encoded, config.spatial_stack)))
         if config.streams != "spatial":
             with torch.no_grad():
                 self.encoder.eval()
-                encoded = self.backbone.encode(heard.mel.to(ids.device))
+                encoded = self.backbone.encode(audio_inputs.mel.to(ids.device))
             tokens.append(self.spectral_projector(_stacked(encoded, config.spectral_stack)))
         return torch.cat([*(stream.to(text.dtype) for stream in tokens), text], 1)
 

@@ -8,7 +8,7 @@ import soxr
 import torch
 from torch import nn
 
-from audionn.mel import mel_bank, power
+from audionn.mel import mel_filterbank, power
 from soundscene.audio import SAMPLE_RATE
 from soundscene.errors import ModelError
 
@@ -22,7 +22,7 @@ def foa_maps(samples: np.ndarray) -> torch.Tensor:
     """AmbiX (channel, sample) to (map, step, band): four log-mel spectra, then the intensity in Y, Z and X."""
     faster = torch.from_numpy(soxr.resample(samples.T, SAMPLE_RATE, RATE).T.copy())
     spectra = torch.stft(faster, FFT_SIZE, HOP, WINDOW, torch.hann_window(WINDOW), return_complex=True)[..., :-1].mT
-    powers, bank = power(spectra), mel_bank(FFT_SIZE, BANDS, RATE)
+    powers, bank = power(spectra), mel_filterbank(FFT_SIZE, BANDS, RATE)
     level_db = 10 * (powers @ bank).clamp_min(1e-10).log10()
     intensity = (spectra[0].conj() * spectra[1:]).real / (1e-8 + powers[0] + powers[1:].sum(0) / 3)
     return torch.cat([level_db.maximum(level_db.amax((1, 2), keepdim=True) - LEVEL_RANGE_DB), intensity @ bank])

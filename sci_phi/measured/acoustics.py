@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn import functional as F
 
 from audionn.stored import StoredModel
-from sci_phi.measured.features import DECAY_BANDS, DECAY_CUES, ECHO_CUES, LAGS, SUMMARY_WIDTH, Cues
+from sci_phi.measured.features import DECAY_BANDS, DECAY_FEATURES, ECHO_FEATURES, LAGS, SUMMARY_WIDTH, AcousticFeatures
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Acoustics(StoredModel):
         self.config = config
         narrow, width = config.decay_width, config.width
         # One filter serves every band, since a decay looks the same in all of them.
-        self.decay_in = nn.Conv2d(DECAY_CUES, narrow, (1, 6), (1, 3))
+        self.decay_in = nn.Conv2d(DECAY_FEATURES, narrow, (1, 6), (1, 3))
         self.band_marks = nn.Parameter(torch.zeros(narrow, DECAY_BANDS, 1))
         self.decay = nn.ModuleList(
             nn.Conv2d(narrow, narrow, (1, 3), padding="same", dilation=(1, reach)) for reach in (1, 2, 4)
@@ -47,7 +47,7 @@ class Acoustics(StoredModel):
         self.decay_out = nn.Linear(narrow, narrow + 4)
         self.room_in = nn.Linear(narrow, width)
         self.source_in = nn.Sequential(
-            nn.Dropout(0.1), nn.Linear(ECHO_CUES * LAGS + SUMMARY_WIDTH, width), nn.GELU(), nn.Linear(width, width)
+            nn.Dropout(0.1), nn.Linear(ECHO_FEATURES * LAGS + SUMMARY_WIDTH, width), nn.GELU(), nn.Linear(width, width)
         )
         self.say = nn.Linear(width, 1)
         self.room = nn.Sequential(nn.GELU(), nn.Linear(width, width), nn.GELU())
@@ -55,19 +55,19 @@ class Acoustics(StoredModel):
         self.source = nn.Sequential(nn.GELU(), nn.Linear(2 * width + SUMMARY_WIDTH, width), nn.GELU())
         self.source_out = nn.Linear(width, 5)
 
-    def forward(self, cues: Cues, present: torch.Tensor) -> Estimate:
-        """`cues` are of a stack of windows, padded to one number of sources. `present` is (window, source)."""
-        cells = F.relu(self.decay_in(cues.decay.contiguous(memory_format=torch.channels_last)) + self.band_marks)
+    def forward(self, features: AcousticFeatures, present: torch.Tensor) -> Estimate:
+        """`features` are of a stack of windows, padded to one number of sources. `present` is (window, source)."""
+        cells = F.relu(self.decay_in(features.decay.contiguous(memory_format=torch.channels_last)) + self.band_marks)
         for layer in self.decay:
             cells = cells + F.relu(layer(cells))
         cells = self.decay_out(cells.permute(0, 2, 3, 1)).flatten(1, 2)
         # Only the moments just after a sound has stopped show the decay.
         decay = cells[..., :4].softmax(1).mT[:, :, None] @ cells[..., 4:].unflatten(-1, (4, -1)).transpose(1, 2)
 
-        sources = self.source_in(torch.cat([cues.echoes.flatten(2), cues.summaries], -1))
+        sources = self.source_in(torch.cat([features.echoes.flatten(2), features.summaries], -1))
         say = self.say(sources).masked_fill(~present[..., None], -1e4).softmax(1)
         room = self.room(self.room_in(decay.flatten(1)) + (say * sources).sum(1))
-        sources = self.source(torch.cat([sources, room[:, None].expand_as(sources), cues.summaries], -1))
+        sources = self.source(torch.cat([sources, room[:, None].expand_as(sources), features.summaries], -1))
         with torch.autocast(room.device.type, enabled=False):
             rt60, volume, background, spread = self.room_out(room.float()).unbind(-1)
             c50, distance, loudness, azimuth, elevation = self.source_out(sources.float()).unbind(-1)

@@ -2,7 +2,7 @@
 
 import torch
 
-from audionn.devices import run
+from audionn.devices import run_on_device
 from dsast.binding import grounding_mask
 from dsast.features import STEPS_PER_FRAME
 from dsast.listener import Listener
@@ -16,8 +16,8 @@ AMBIENCES = (
     "water flowing", "washing dishes", "car", "engine", "train", "airplane", "music",
 )  # fmt: skip
 NAMELESS = "noise"
-LEAST_SURE = 0.5
-LEAST_FRAMES = 10
+MIN_SURE = 0.5
+MIN_FRAMES = 10
 
 
 def background_label(window: Window, listener: Listener) -> str:
@@ -26,12 +26,12 @@ def background_label(window: Window, listener: Listener) -> str:
     frames = frames[free[frames].mean((1, 2)) > 0.8]
     labels = listener.grounding.labels
     known = [labels.index(label) for label in AMBIENCES if label in labels]
-    if len(frames) < LEAST_FRAMES or not known:
+    if len(frames) < MIN_FRAMES or not known:
         return NAMELESS
     mel = mel_power(window.samples).unflatten(0, (-1, MEL_STEPS_PER_FRAME))[frames].flatten(0, 1)
     mel, embeddings = mel * grounding_mask(free[frames]), listener.grounding.label_embeddings
-    scores = run(listener.grounding, mel[None], embeddings)[0].mean(0)
+    scores = run_on_device(listener.grounding, mel[None], embeddings)[0].mean(0)
     if listener.recogniser:
-        scores = run(listener.recogniser.identify, mel, embeddings, scores)
+        scores = run_on_device(listener.recogniser.identify, mel, embeddings, scores)
     score, best = torch.max(scores[known], 0)
-    return labels[known[best]] if score > LEAST_SURE else NAMELESS
+    return labels[known[best]] if score > MIN_SURE else NAMELESS

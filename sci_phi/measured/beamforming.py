@@ -8,11 +8,11 @@ from sci_phi.measured.window import Window
 FFT_SIZE, HOP = 1024, 320
 ECHO_DELAY, ECHO_TAPS = 2, 6
 REFINEMENTS = 4
-LEAST_GAIN = 0.25
-LOADING = 1e-4
+MIN_GAIN = 0.25
+DIAGONAL_LOADING = 1e-4
 
 
-def beams(window: Window, sources: list[int]) -> torch.Tensor:
+def beamform(window: Window, sources: list[int]) -> torch.Tensor:
     """(source, sample): late reverberation is predicted away, the masks are refined, and then MVDR nulls the rest."""
     samples, taper = window.samples / window.samples.abs().max().clamp_min(1e-12), torch.hann_window(FFT_SIZE)
     spectra = torch.stft(samples, FFT_SIZE, HOP, window=taper, return_complex=True).permute(1, 0, 2)
@@ -25,7 +25,7 @@ def beams(window: Window, sources: list[int]) -> torch.Tensor:
     # The channel in which the source stands clearest is the one to keep undistorted.
     gain, leak = (torch.einsum("sfcr,sfcd,sfdr->sr", filters.conj(), part, filters).real for part in (wanted, unwanted))
     chosen = filters[torch.arange(len(sources)), :, :, (gain / (leak + 1e-12)).argmax(1)]
-    beam = torch.einsum("sfc,fct->sft", chosen.conj(), spectra) * masks.clamp_min(LEAST_GAIN)
+    beam = torch.einsum("sfc,fct->sft", chosen.conj(), spectra) * masks.clamp_min(MIN_GAIN)
     return torch.istft(beam, FFT_SIZE, HOP, window=taper, length=samples.shape[1])
 
 
@@ -40,7 +40,7 @@ def _covariance(spectra: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
 
 def _loaded(covariance: torch.Tensor) -> torch.Tensor:
     size = covariance.diagonal(0, -2, -1).real.mean(-1)[..., None, None]
-    return covariance + torch.eye(covariance.shape[-1]) * (size * LOADING + 1e-12)
+    return covariance + torch.eye(covariance.shape[-1]) * (size * DIAGONAL_LOADING + 1e-12)
 
 
 def _dereverberated(spectra: torch.Tensor) -> torch.Tensor:

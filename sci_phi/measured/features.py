@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from audionn.mel import spectrum
+from audionn.mel import stft
 from dsast import features
 from dsast.srp import arrival_products, onset_share
 from sci_phi.levels import decibels
@@ -15,17 +15,17 @@ from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.geometry import unit_vectors
 
 DECAY_BANDS = 12
-DECAY_CUES = 4
+DECAY_FEATURES = 4
 ECHO_FFT_SIZE = 8192
 LAGS = 28
 _LAG_EDGES = np.r_[3, np.geomspace(12, ECHO_FFT_SIZE // 2 - 1, LAGS).astype(int)]
 _ECHO_BANDS_HZ = ((100, 1200), (1200, 7500))
-ECHO_CUES = len(_ECHO_BANDS_HZ) * 3 * 3
+ECHO_FEATURES = len(_ECHO_BANDS_HZ) * 3 * 3
 ARRIVAL_BANDS = 8
 SUMMARY_WIDTH = 2 * 5 * ARRIVAL_BANDS + 12
 
 
-class Guess(NamedTuple):
+class InitialEstimate(NamedTuple):
     """A source as DSAST and its mask alone have it."""
 
     azimuth_deg: float
@@ -34,7 +34,7 @@ class Guess(NamedTuple):
     loudness_db: float
 
 
-class Cues(NamedTuple):
+class AcousticFeatures(NamedTuple):
     """Of one window, or of several along a first axis."""
 
     decay: torch.Tensor
@@ -45,33 +45,33 @@ class Cues(NamedTuple):
     """(source, SUMMARY_WIDTH)"""
 
 
-def cues_of(window: Window) -> tuple[Cues, list[Guess]]:
+def acoustic_features(window: Window) -> tuple[AcousticFeatures, list[InitialEstimate]]:
     samples = window.samples / window.samples.abs().max().clamp_min(1e-12)
-    short = arrival_products(spectrum(samples, features.FFT_SIZE, FRAME_SAMPLES // features.STEPS_PER_FRAME))
-    long = arrival_products(spectrum(samples, ECHO_FFT_SIZE, 2 * FRAME_SAMPLES))
-    guesses = [_guess(window, source) for source in range(len(window.readings))]
+    short = arrival_products(stft(samples, features.FFT_SIZE, FRAME_SAMPLES // features.STEPS_PER_FRAME))
+    long = arrival_products(stft(samples, ECHO_FFT_SIZE, 2 * FRAME_SAMPLES))
+    guesses = [_guess(window, source) for source in range(len(window.tracklets))]
     long_masks = window.masks_on(ECHO_FFT_SIZE, 2 * FRAME_SAMPLES)
     echoes, summaries = [], []
     for source, guess in enumerate(guesses):
         axes = _source_axes(guess) if window.audio.layout == "foa" else torch.eye(3)
         echoes.append(_echoes(long, long_masks[source], axes))
         summaries.append(_summary(window, source, guess, short, axes))
-    return Cues(_decay(short, window), torch.stack(echoes), torch.stack(summaries)), guesses
+    return AcousticFeatures(_decay(short, window), torch.stack(echoes), torch.stack(summaries)), guesses
 
 
-def _guess(window: Window, source: int) -> Guess:
-    reading = window.readings[source]
-    weight = reading.share.mean(1) ** 2 + 1e-6
-    bearing = np.average(np.exp(1j * np.radians(reading.azimuth_deg)), weights=weight)
-    return Guess(
+def _guess(window: Window, source: int) -> InitialEstimate:
+    tracklet = window.tracklets[source]
+    weight = tracklet.share.mean(1) ** 2 + 1e-6
+    bearing = np.average(np.exp(1j * np.radians(tracklet.azimuth_deg)), weights=weight)
+    return InitialEstimate(
         float(np.angle(bearing, deg=True)),
-        float(np.average(reading.elevation_deg, weights=weight)) if window.audio.layout == "foa" else 0,
-        float(np.average(reading.log_distance, weights=weight)),
+        float(np.average(tracklet.elevation_deg, weights=weight)) if window.audio.layout == "foa" else 0,
+        float(np.average(tracklet.log_distance, weights=weight)),
         decibels(window.masked_power(source)),
     )
 
 
-def _source_axes(guess: Guess) -> torch.Tensor:
+def _source_axes(guess: InitialEstimate) -> torch.Tensor:
     """Rows: towards the source, to its left, and above it."""
     towards, left = unit_vectors(guess.azimuth_deg, guess.elevation_deg), unit_vectors(guess.azimuth_deg + 90, 0)
     return torch.tensor(np.array([towards, left, np.cross(towards, left)]), dtype=torch.float32)
@@ -103,7 +103,7 @@ def _echoes(products: torch.Tensor, mask: torch.Tensor, axes: torch.Tensor) -> t
     totals = torch.stack([weight[half].sum(0) for half in (even, ~even)])[:, None] + 1e-12
     ripples = axes @ torch.stack([weighted[:, half].sum(1) for half in (even, ~even)]) / totals
     trust = (totals / F.avg_pool1d(totals, 129, 1, 64, count_include_pad=False)).clamp(max=1).sqrt()
-    cues = []
+    features = []
     for low, high in (np.array(band) * ECHO_FFT_SIZE // SAMPLE_RATE for band in _ECHO_BANDS_HZ):
         band = ripples[..., low:high]
         band = (band - band.mean(-1, keepdim=True)) * trust[..., low:high] / (high - low)
@@ -114,12 +114,14 @@ def _echoes(products: torch.Tensor, mask: torch.Tensor, axes: torch.Tensor) -> t
         )
         energy = torch.stack([part.sum(1) for part in repeated], 1) * (high - low) / ECHO_FFT_SIZE
         highest, lowest = (torch.stack([(sign * part).amax(1) for part in mean], 1) for sign in (1, -1))
-        cues += [(energy * 5000).asinh() / 2, (highest * 20).asinh(), (lowest * 20).asinh()]
-    return torch.cat(cues)
+        features += [(energy * 5000).asinh() / 2, (highest * 20).asinh(), (lowest * 20).asinh()]
+    return torch.cat(features)
 
 
-def _summary(window: Window, source: int, guess: Guess, products: torch.Tensor, axes: torch.Tensor) -> torch.Tensor:
-    reading, mask, level = window.readings[source], window.cell_masks[source], products[0] + 1e-12
+def _summary(
+    window: Window, source: int, guess: InitialEstimate, products: torch.Tensor, axes: torch.Tensor
+) -> torch.Tensor:
+    tracklet, mask, level = window.tracklets[source], window.cell_masks[source], products[0] + 1e-12
     arrival = torch.einsum("ab,bsf->asf", axes, products[1:] / level)
     purity = arrival.square().sum(0, keepdim=True)
     onset = onset_share(products[0])
@@ -138,11 +140,11 @@ def _summary(window: Window, source: int, guess: Guess, products: torch.Tensor, 
         guess.log_distance * 2 - 1,
         np.clip(guess.loudness_db - total_db, -40, 20) / 5,
         np.clip(guess.loudness_db - background_db, -20, 60) / 15,
-        np.log(len(reading.frames)) - 3.5,
-        len(window.readings) / 2 - 1,
-        reading.share.mean() * 4 - 2,
-        reading.activity.mean() * 4 - 3,
-        np.log(reading.azimuth_spread_deg.mean()),
-        np.log(reading.log_distance_spread.mean()) + 2.5,
+        np.log(len(tracklet.frames)) - 3.5,
+        len(window.tracklets) / 2 - 1,
+        tracklet.share.mean() * 4 - 2,
+        tracklet.activity.mean() * 4 - 3,
+        np.log(tracklet.azimuth_spread_deg.mean()),
+        np.log(tracklet.log_distance_spread.mean()) + 2.5,
     ]
     return torch.cat([torch.cat(means).flatten(), torch.tensor(np.array(scalars, np.float32))])

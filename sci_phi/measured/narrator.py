@@ -10,14 +10,14 @@ import torch
 
 from dsast import linking, panning
 from dsast.listener import Listener
-from dsast.windows import WINDOW_FRAMES, Progress, silently
+from dsast.windows import WINDOW_FRAMES, Progress, no_progress
 from sci_phi import ACOUSTICS_FILE_NAME
 from sci_phi.levels import decibels
 from sci_phi.measured import speech
 from sci_phi.measured.acoustics import Acoustics
 from sci_phi.measured.background import background_label
-from sci_phi.measured.beamforming import beams
-from sci_phi.measured.features import Cues, cues_of
+from sci_phi.measured.beamforming import beamform
+from sci_phi.measured.features import AcousticFeatures, acoustic_features
 from sci_phi.measured.window import Window
 from sci_phi.prose import with_text
 from soundscene.audio import FRAME_SAMPLES, Audio
@@ -32,14 +32,14 @@ from soundscene.wording import movement
 from soundscene.zones import zone_of
 
 SHIPPED = Path(__file__).parents[1] / ACOUSTICS_FILE_NAME
-LEAST_FRAMES = 10
+MIN_FRAMES = 10
 """A briefer recording shows no decay."""
-MOST_RT60_SPREAD = 0.45
+MAX_RT60_SPREAD = 0.45
 """Of ln(RT60). Sounds that never stop leave the estimator this unsure."""
-LEAST_SPEECH_FRAMES = 4
-LEAST_SPEECH_CONFIDENCE = 0.4
+MIN_SPEECH_FRAMES = 4
+MIN_SPEECH_CONFIDENCE = 0.4
 SPEECH_MARGIN_FRAMES = 3
-MOST_SHARED = 0.2
+MAX_SHARED = 0.2
 SILENCE_DB = -120
 BACKGROUND_WINDOWS = 5
 FOLDED = "Two channels show neither front against back nor height, so a direction in front may as well be behind."
@@ -47,11 +47,11 @@ MONO = "One channel gives labels, times, words and levels, but no places and not
 
 
 @dataclass
-class Notes:
+class Measurements:
     """What the windows say of one source, or of the room."""
 
     numbers: dict[str, list[tuple[complex, float]]] = field(default_factory=lambda: defaultdict(list))
-    said: list[speech.Said | None] = field(default_factory=list)
+    said: list[speech.Transcription | None] = field(default_factory=list)
 
     def add(self, weight: float, **values: complex) -> None:
         for name, value in values.items():
@@ -71,10 +71,10 @@ class MeasuredNarrator:
         self.acoustics = Acoustics.load(own if own and own.exists() else SHIPPED)
 
     @torch.inference_mode()
-    def describe(self, audio: Audio, scene: Scene, words: bool = True, progress: Progress = silently) -> Description:
+    def describe(self, audio: Audio, scene: Scene, words: bool = True, progress: Progress = no_progress) -> Description:
         """`scene` is what `listen` made of this audio. Without `words`, Whisper is left out."""
         tracks = without_fragments(scene.tracks)
-        room, notes, backgrounds = Notes(), {track.id: Notes() for track in tracks}, Counter[str]()
+        room, notes, backgrounds = Measurements(), {track.id: Measurements() for track in tracks}, Counter[str]()
         warnings = [*warnings_for(scene), *{"stereo": [FOLDED], "mono": [MONO]}.get(audio.layout, [])]
         has_room = audio.channels > 1 and panning.WARNING not in scene.warnings
         for clock in _windows(audio, tracks):
@@ -104,24 +104,28 @@ class MeasuredNarrator:
         return with_text(description)
 
     def _window(self, audio: Audio, tracks: list[Track], clock: np.ndarray) -> tuple[list[Track], Window]:
-        present, paths = [], []
+        present, trajectories = [], []
         for track in tracks:
             frames = to_frames(track.time_s)
             inside = slice(*np.searchsorted(frames, [clock[0], clock[-1] + 1]))
             if inside.stop > inside.start:
                 present.append(track)
-                paths.append(linking.Path((frames[inside] - clock[0]).tolist(), (track.azimuth_deg or [])[inside]))
-        return present, Window.along(audio.excerpt(clock), self.listener.dsast, paths)
+                trajectories.append(
+                    linking.Trajectory((frames[inside] - clock[0]).tolist(), (track.azimuth_deg or [])[inside])
+                )
+        return present, Window.along(audio.excerpt(clock), self.listener.dsast, trajectories)
 
-    def _measure(self, window: Window, room: Notes, sources: list[Notes], has_room: bool) -> None:
-        if not (has_room and sources and window.audio.frames >= LEAST_FRAMES):
+    def _measure(self, window: Window, room: Measurements, sources: list[Measurements], has_room: bool) -> None:
+        if not (has_room and sources and window.audio.frames >= MIN_FRAMES):
             if (unclaimed := window.unclaimed_power) is not None:
                 room.add(window.audio.frames, background_db=decibels(unclaimed))
             for number, notes in enumerate(sources):
                 notes.add(len(window.frames[number]), power=window.masked_power(number))
             return
-        cues, guesses = cues_of(window)
-        estimate = self.acoustics(Cues(*(part[None] for part in cues)), torch.ones(1, len(guesses), dtype=torch.bool))
+        features, guesses = acoustic_features(window)
+        estimate = self.acoustics(
+            AcousticFeatures(*(part[None] for part in features)), torch.ones(1, len(guesses), dtype=torch.bool)
+        )
         log_rt60, log_volume, background_shift_db, spread = map(float, estimate[:4])
         room.add(window.audio.frames, background_db=decibels(window.background_power) + background_shift_db)
         room.add(spread**-2, log_rt60=log_rt60, log_volume=log_volume, spread=spread)
@@ -144,7 +148,7 @@ def _windows(audio: Audio, tracks: list[Track]) -> Iterator[np.ndarray]:
         speaking[to_frames(track.time_s)] += 10 ** (np.array(track.level_db or 0) / 10)
     start = 0
     while audio.frames - start > WINDOW_FRAMES:
-        earliest, latest = start + WINDOW_FRAMES // 2, min(start + WINDOW_FRAMES, audio.frames - 3 * LEAST_FRAMES)
+        earliest, latest = start + WINDOW_FRAMES // 2, min(start + WINDOW_FRAMES, audio.frames - 3 * MIN_FRAMES)
         stop = latest - int(np.convolve(speaking[earliest:latest], np.ones(3), "valid")[::-1].argmin()) - 2
         yield np.arange(start, stop)
         start = stop
@@ -153,18 +157,16 @@ def _windows(audio: Audio, tracks: list[Track]) -> Iterator[np.ndarray]:
 
 
 def _is_speech(track: Track) -> bool:
-    return is_a(track.label, "speech") and track.confidence >= LEAST_SPEECH_CONFIDENCE
+    return is_a(track.label, "speech") and track.confidence >= MIN_SPEECH_CONFIDENCE
 
 
-def _note_words(window: Window, tracks: list[Track], notes: list[Notes], device: torch.device) -> None:
-    talkers = [
-        n for n, track in enumerate(tracks) if _is_speech(track) and len(window.frames[n]) >= LEAST_SPEECH_FRAMES
-    ]
+def _note_words(window: Window, tracks: list[Track], notes: list[Measurements], device: torch.device) -> None:
+    talkers = [n for n, track in enumerate(tracks) if _is_speech(track) and len(window.frames[n]) >= MIN_SPEECH_FRAMES]
     if window.audio.channels == 1:
         talkers = _heard_alone(window, talkers)
     if not talkers:
         return
-    voices = beams(window, talkers) if window.audio.channels > 1 else window.samples.expand(len(talkers), -1)
+    voices = beamform(window, talkers) if window.audio.channels > 1 else window.samples.expand(len(talkers), -1)
     for number, voice in zip(talkers, voices, strict=True):
         # Only while this talker sounds, or Whisper would write down what leaks from the others.
         near = window.frames[number][:, None] + np.arange(-SPEECH_MARGIN_FRAMES, SPEECH_MARGIN_FRAMES + 1)
@@ -175,17 +177,17 @@ def _note_words(window: Window, tracks: list[Track], notes: list[Notes], device:
 def _heard_alone(window: Window, talkers: list[int]) -> list[int]:
     """One channel cannot part voices, and one talker must not be given another's words."""
     voices = np.bincount(np.concatenate([np.zeros(0, int), *(window.frames[number] for number in talkers)]))
-    return [number for number in talkers if (voices[window.frames[number]] > 1).mean() <= MOST_SHARED]
+    return [number for number in talkers if (voices[window.frames[number]] > 1).mean() <= MAX_SHARED]
 
 
-def _room(notes: Notes) -> Room:
+def _room(notes: Measurements) -> Room:
     log_rt60, log_volume, spread = map(notes.mean, ("log_rt60", "log_volume", "spread"))
-    if log_rt60 is None or log_volume is None or spread is None or spread > MOST_RT60_SPREAD:
+    if log_rt60 is None or log_volume is None or spread is None or spread > MAX_RT60_SPREAD:
         return Room()
     return Room(rt60_s=max(np.exp(log_rt60).round(1), 0.1), volume_m3=rounded_volume_m3(float(np.exp(log_volume))))
 
 
-def _source(track: Track, notes: Notes, audio: Audio) -> Source:
+def _source(track: Track, notes: Measurements, audio: Audio) -> Source:
     motion = Motion.of(track)
     azimuth, distance = motion.azimuth, motion.log_distance
     moves = any(course.changes for course in (azimuth, distance) if course)

@@ -12,14 +12,14 @@ from soundscene.errors import ModelError
 
 SOURCE_MODEL = "openai/whisper-base"
 CPU = torch.device("cpu")
-MOST_TOKENS_PER_S = 7
-LEAST_MEAN_LOG_PROBABILITY = -1.0
-LEAST_SURE_LANGUAGE = 0.85
-LEAST_ENGLISH = 0.15
+MAX_TOKENS_PER_S = 7
+MIN_MEAN_LOG_PROBABILITY = -1.0
+MIN_SURE_LANGUAGE = 0.85
+MIN_ENGLISH = 0.15
 """Muffled English passes for many languages, so an unsure one is read as English where that is at all likely."""
 
 
-class Said(NamedTuple):
+class Transcription(NamedTuple):
     words: str
     language: str | None
 
@@ -42,7 +42,7 @@ def _whisper(device: torch.device) -> tuple[Any, Any]:
 
 
 @torch.inference_mode()
-def transcribe(samples: np.ndarray, device: torch.device = CPU) -> Said | None:
+def transcribe(samples: np.ndarray, device: torch.device = CPU) -> Transcription | None:
     """Of up to 30 s. None where Whisper is guessing or going in circles."""
     processor, model = _whisper(device)
     settings = model.generation_config
@@ -57,21 +57,21 @@ def transcribe(samples: np.ndarray, device: torch.device = CPU) -> Said | None:
 
     marks, ids = zip(*settings.lang_to_id.items(), strict=True)
     shares = dict(zip(marks, after(settings.decoder_start_token_id)[list(ids)].softmax(0).tolist(), strict=True))
-    sure = next((mark for mark, share in shares.items() if share >= LEAST_SURE_LANGUAGE), None)
-    if not sure and shares["<|en|>"] < LEAST_ENGLISH:
+    sure = next((mark for mark, share in shares.items() if share >= MIN_SURE_LANGUAGE), None)
+    if not sure and shares["<|en|>"] < MIN_ENGLISH:
         return None
     language = sure or "<|en|>"
     logits = after(settings.lang_to_id[language], settings.task_to_id["transcribe"], settings.no_timestamps_token_id)
     tokens: list[int] = []
     certainty = 0.0
-    for _ in range(int(len(samples) / SAMPLE_RATE * MOST_TOKENS_PER_S) + 10):
+    for _ in range(int(len(samples) / SAMPLE_RATE * MAX_TOKENS_PER_S) + 10):
         logits[settings.suppress_tokens] = -np.inf
         best, token = logits[: settings.eos_token_id + 1].log_softmax(0).max(0)
         certainty += float(best)
         if token == settings.eos_token_id:
             words = processor.tokenizer.decode(tokens).strip()
-            if any(map(str.isalnum, words)) and certainty / (len(tokens) + 1) > LEAST_MEAN_LOG_PROBABILITY:
-                return Said(words, sure and sure.strip("<|>"))
+            if any(map(str.isalnum, words)) and certainty / (len(tokens) + 1) > MIN_MEAN_LOG_PROBABILITY:
+                return Transcription(words, sure and sure.strip("<|>"))
             break
         tokens.append(int(token))
         logits = after(tokens[-1])

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from audionn.mel import mel_edges_hz, power, spectrum
+from audionn.mel import mel_edges_hz, power, stft
 from dsast import features
-from dsast.linking import Path, path_near
+from dsast.linking import Trajectory, trajectory_near
 from dsast.model import CompactDSAST
-from dsast.tracklets import Reading
+from dsast.tracklets import Tracklet
 from dsast.windows import Windows
 from sci_phi.levels import a_weighting
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio
@@ -26,22 +26,24 @@ class Window:
     audio: Audio
     frames: list[np.ndarray]
     """Those in which each source sounds."""
-    readings: list[Reading]
+    tracklets: list[Tracklet]
     """Each source at its frames. Mono has none."""
     masks: torch.Tensor
     """(source, step, band): each source's share, its reverberation included."""
 
     @classmethod
-    def along(cls, audio: Audio, dsast: CompactDSAST, paths: Sequence[Path]) -> Window:
-        frames = [np.array(path.frames) for path in paths]
-        readings = _read(Windows(audio, dsast), paths) if audio.channels > 1 and paths else []
-        masks = torch.zeros(len(paths), audio.frames, features.STEPS_PER_FRAME, features.BANDS)
+    def along(cls, audio: Audio, dsast: CompactDSAST, trajectories: Sequence[Trajectory]) -> Window:
+        frames = [np.array(trajectory.frames) for trajectory in trajectories]
+        tracklets = _read(Windows(audio, dsast), trajectories) if audio.channels > 1 and trajectories else []
+        masks = torch.zeros(len(trajectories), audio.frames, features.STEPS_PER_FRAME, features.BANDS)
         if audio.channels == 1:
             for mask, own in zip(masks, frames, strict=True):
                 mask[own] = 1
-        for mask, reading in zip(masks, readings, strict=False):
-            mask[reading.frames] = torch.from_numpy(reading.mask).float()
-        sounding = [reading.only(np.isin(reading.frames, own)) for reading, own in zip(readings, frames, strict=False)]
+        for mask, tracklet in zip(masks, tracklets, strict=False):
+            mask[tracklet.frames] = torch.from_numpy(tracklet.mask).float()
+        sounding = [
+            tracklet.only(np.isin(tracklet.frames, own)) for tracklet, own in zip(tracklets, frames, strict=False)
+        ]
         return cls(audio, frames, sounding, (masks / masks.sum(0).clamp_min(1)).flatten(1, 2))
 
     @cached_property
@@ -49,7 +51,7 @@ class Window:
         return torch.from_numpy(self.audio.span(0, self.audio.frames))
 
     def masks_on(self, size: int, hop: int) -> torch.Tensor:
-        """(source, step, bin) for `spectrum` with this size and hop."""
+        """(source, step, bin) for `stft` with this size and hop."""
         own_hop = FRAME_SAMPLES // features.STEPS_PER_FRAME
         reach, smooth = size // own_hop // 4, self.masks
         if reach and len(smooth):
@@ -65,7 +67,7 @@ class Window:
         """A-weighted (step, bin) on the grid of DSAST's features. A step's bins sum to its mean square."""
         size = features.FFT_SIZE
         channels = self.samples[:1] if self.audio.layout == "foa" else self.samples
-        powers = power(spectrum(channels, size, FRAME_SAMPLES // features.STEPS_PER_FRAME)).mean(0)
+        powers = power(stft(channels, size, FRAME_SAMPLES // features.STEPS_PER_FRAME)).mean(0)
         return powers * torch.from_numpy(a_weighting(size)) * 2 / (size * torch.hann_window(size).square().sum())
 
     @cached_property
@@ -94,9 +96,12 @@ class Window:
         return None if claimed.all() else float(self.cell_power[~claimed].sum(1).mean())
 
 
-def _read(windows: Windows, paths: Sequence[Path]) -> list[Reading]:
+def _read(windows: Windows, trajectories: Sequence[Trajectory]) -> list[Tracklet]:
     """DSAST has learnt to follow its own peaks, and is misled by a path that lies beside them, even the true one."""
     peaks = windows.direction_map()
     return windows.read(
-        [Path(p.frames, path_near(peaks[p.frames], np.array(p.azimuth_deg)).azimuth_deg) for p in paths]
+        [
+            Trajectory(p.frames, trajectory_near(peaks[p.frames], np.array(p.azimuth_deg)).azimuth_deg)
+            for p in trajectories
+        ]
     )

@@ -22,7 +22,7 @@ from dsast.model import CompactDSAST
 from sci_phi import ACOUSTICS_FILE_NAME
 from sci_phi.levels import c50_db, decibels, loudness_db
 from sci_phi.measured.acoustics import Acoustics, Config
-from sci_phi.measured.features import Cues, cues_of
+from sci_phi.measured.features import AcousticFeatures, acoustic_features
 from sci_phi.measured.window import Window
 from soundscene.geometry import wrap_deg
 from soundscene.simulator.scenes import Simulation, Simulator
@@ -34,20 +34,20 @@ SCENES_PER_STEP = 5
 FRAMES = 60
 SOURCE_COUNTS = {1: 0.3, 2: 0.3, 3: 0.25, 4: 0.15}
 SPEECH_SHARE = 0.3
-PEAK_RATE = 3e-3
-PATH_ERROR_DEG = 3
+PEAK_LR = 3e-3
+TRAJECTORY_ERROR_DEG = 3
 ROOM_WEIGHTS = (5, 1, 0.15)
 SOURCE_WEIGHTS = (0.3, 3, 0.4, 0.1, 0.1)
 
 
 class AcousticsLearner(Learner):
     def __init__(self, model: Acoustics) -> None:
-        super().__init__(PEAK_RATE, weight_decay=0.3)
+        super().__init__(PEAK_LR, weight_decay=0.3)
         self.model = model
 
     def losses(self, batch: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:
         decay, echoes, summaries, present, room, sources = batch
-        estimate = self.model(Cues(decay.float(), echoes.float(), summaries.float()), present)
+        estimate = self.model(AcousticFeatures(decay.float(), echoes.float(), summaries.float()), present)
         room_errors = torch.stack(estimate[:3], -1) - room
         source_errors = (torch.stack(estimate[4:], -1) - sources)[present]
         # Distance is scored as a ratio to the truth, which punishes too far more than too near.
@@ -64,12 +64,14 @@ class AcousticsLearner(Learner):
 def example(scene: Simulation, dsast: CompactDSAST, rng: np.random.Generator) -> tuple[torch.Tensor, ...]:
     """Cues, which sources are present, and the truth of the room and of each source, in `Estimate`'s order."""
     places = [[values[source.active] for values in scene.positions(source)] for source in scene.sources]
-    paths = [
-        linking.Path(np.flatnonzero(source.active).tolist(), (place[0] + rng.normal(0, PATH_ERROR_DEG)).tolist())
+    trajectories = [
+        linking.Trajectory(
+            np.flatnonzero(source.active).tolist(), (place[0] + rng.normal(0, TRAJECTORY_ERROR_DEG)).tolist()
+        )
         for source, place in zip(scene.sources, places, strict=True)
     ]
-    window = Window.along(scene.audio, dsast, paths)
-    cues, guesses = cues_of(window)
+    window = Window.along(scene.audio, dsast, trajectories)
+    features, guesses = acoustic_features(window)
     room, foa = scene.stage.room, scene.audio.layout == "foa"
     background_shift_db = loudness_db(scene.background * scene.gain) - decibels(window.background_power)
     sources = [
@@ -87,10 +89,10 @@ def example(scene: Simulation, dsast: CompactDSAST, rng: np.random.Generator) ->
         return F.pad(values, (0, 0) * (values.ndim - 1) + (0, max(SOURCE_COUNTS) - len(values)))
 
     return (
-        cues.decay.half(),
-        padded(cues.echoes.half()),
-        padded(cues.summaries.half()),
-        padded(torch.ones(len(paths), dtype=torch.bool)),
+        features.decay.half(),
+        padded(features.echoes.half()),
+        padded(features.summaries.half()),
+        padded(torch.ones(len(trajectories), dtype=torch.bool)),
         torch.tensor([np.log(room.rt60_s), np.log(room.size_m.prod()), background_shift_db], dtype=torch.float32),
         padded(torch.tensor(np.array(sources), dtype=torch.float32)),
     )

@@ -14,14 +14,14 @@ from audionn.training.corpus import Corpus
 from audionn.training.fit import Learner, fit, process_rank, steps_done
 from audionn.training.plan import Plan, pin_settings
 from sci_phi.language.backbones import AudioFeatures
-from sci_phi.language.model import CLIP_S, Config, Heard, SciPhi
+from sci_phi.language.model import CLIP_S, AudioInputs, Config, SciPhi
 from sci_phi.language.questions import DESCRIBE, question_pairs
 from sci_phi.language.strings import Order, to_string
 from sci_phi.training.truth import TRAINING_COUNTS, narration_recipe, true_description
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import SoundBank
 
-PEAK_RATES = {"paper": 1e-4, "compact": 1e-3}
+PEAK_LRS = {"paper": 1e-4, "compact": 1e-3}
 STEPS = {"paper": 400_000, "compact": 2_000}
 """The paper's are five epochs of descriptions and one of questions, over 1.6 million scenes in batches of 24."""
 DESCRIBING_SHARE = 5 / 6
@@ -31,13 +31,13 @@ VALIDATION_BATCHES = 4
 
 
 class Batch(NamedTuple):
-    heard: Heard
+    audio_inputs: AudioInputs
     questions: Sequence[str]
     answers: Sequence[str]
 
 
 @dataclass(eq=False)
-class Lessons(IterableDataset[Batch]):
+class SciPhiDataset(IterableDataset[Batch]):
     """Endless batches. After `describing` of them, every other one is of questions, so that describing is not lost."""
 
     simulator: Simulator
@@ -52,31 +52,31 @@ class Lessons(IterableDataset[Batch]):
             simulator.rng, stride = simulator.rng.spawn(worker.num_workers)[worker.id], worker.num_workers
         scenes, labels = iter(simulator), list(simulator.recipe.labels)
         for number in count():
-            heard, pairs = [], []
+            audio_inputs, pairs = [], []
             for scene in islice(scenes, self.batch_size):
                 truth = true_description(scene)
-                heard.append(Heard.of(scene.audio.samples, self.features))
+                audio_inputs.append(AudioInputs.of(scene.audio.samples, self.features))
                 if number * stride >= self.describing and number % 2:
                     pairs.append(question_pairs(truth, labels, CLIP_S, simulator.rng)[simulator.rng.integers(3)])
                 else:
                     pairs.append((DESCRIBE, to_string(truth, self.order)))
-            yield Batch(Heard.stack(heard), *zip(*pairs, strict=True))
+            yield Batch(AudioInputs.stack(audio_inputs), *zip(*pairs, strict=True))
 
 
 class SciPhiLearner(Learner):
     def __init__(self, model: SciPhi) -> None:
-        super().__init__(PEAK_RATES[model.config.preset], weight_decay=0.01)
+        super().__init__(PEAK_LRS[model.config.preset], weight_decay=0.01)
         self.model, self.strict_loading = model, False
 
     def losses(self, batch: Batch) -> dict[str, torch.Tensor]:
         return {"loss": self.model.loss(*batch)}
 
-    def rate_share(self, step: int, last: int) -> float:
+    def lr_scale(self, step: int, last: int) -> float:
         return min((step + 1) / (last * WARM_UP_SHARE), (last - step) / (last * (1 - WARM_UP_SHARE)), 1)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         trained = [weight for weight in self.parameters() if weight.requires_grad]
-        return torch.optim.AdamW(trained, self.peak_rate, weight_decay=self.weight_decay, fused=False, foreach=True)
+        return torch.optim.AdamW(trained, self.peak_lr, weight_decay=self.weight_decay, fused=False, foreach=True)
 
 
 def train_sci_phi(corpus: Corpus, folder: Path, plan: Plan, config: Config, seldnet: Path | None) -> None:
@@ -91,19 +91,19 @@ def train_sci_phi(corpus: Corpus, folder: Path, plan: Plan, config: Config, seld
         for weight in (weight for weight in model.parameters() if not weight.requires_grad):
             weight.data = weight.data.bfloat16()
 
-    def lessons(bank: SoundBank, seed: list[int], describing: int) -> Lessons:
+    def dataset(bank: SoundBank, seed: list[int], describing: int) -> SciPhiDataset:
         simulator = corpus.simulator(bank, [plan.seed, *seed], SPEECH_SHARE)
         simulator.recipe = replace(
             narration_recipe(simulator.recipe, TRAINING_COUNTS), microphones={"foa": 1}, scenes_per_stage=1
         )
-        return Lessons(simulator, model.backbone.features, config.order, plan.batch_size, describing)
+        return SciPhiDataset(simulator, model.backbone.features, config.order, plan.batch_size, describing)
 
-    validation = list(islice(lessons(corpus.validation, [6], VALIDATION_BATCHES), VALIDATION_BATCHES))
+    validation = list(islice(dataset(corpus.validation, [6], VALIDATION_BATCHES), VALIDATION_BATCHES))
     # SELDnet's own scaler was never published.
-    spread, mean = torch.std_mean(torch.cat([batch.heard.maps for batch in validation]), (0, 2))
+    spread, mean = torch.std_mean(torch.cat([batch.audio_inputs.maps for batch in validation]), (0, 2))
     model.mean.copy_(mean[:, None])
     model.spread.copy_(spread[:, None].clamp_min(1e-3))
-    training = lessons(corpus.training, [7, done, process_rank()], int(steps * DESCRIBING_SHARE) - done)
+    training = dataset(corpus.training, [7, done, process_rank()], int(steps * DESCRIBING_SHARE) - done)
     loaders = DataLoader(training, None, num_workers=plan.workers), DataLoader(validation, None)  # type: ignore[arg-type, var-annotated]
     fit(SciPhiLearner(model), *loaders, run, steps, plan.devices)
     if process_rank() == 0:

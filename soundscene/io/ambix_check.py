@@ -12,7 +12,7 @@ MAYBE_A_FORMAT = (
 )
 
 _BLOCK = 1024
-_MOST_BLOCKS = 2000
+_MAX_BLOCKS = 2000
 
 
 def check_ambix(read: Callable[[int, int], np.ndarray], length: int, rate: int) -> list[str]:
@@ -45,7 +45,7 @@ def _midrange_covariances(read: Callable[[int, int], np.ndarray], length: int, r
 
     They come from blocks spread evenly over the recording.
     """
-    starts = np.linspace(0, length - _BLOCK, min(_MOST_BLOCKS, length // _BLOCK)).astype(int)
+    starts = np.linspace(0, length - _BLOCK, min(_MAX_BLOCKS, length // _BLOCK)).astype(int)
     frequencies_hz, taper = np.fft.rfftfreq(_BLOCK, 1 / rate), np.hanning(_BLOCK)
     midrange = (frequencies_hz > 200) & (frequencies_hz < 2000)
     spectra = np.array([np.fft.rfft(read(start, start + _BLOCK) * taper)[:, midrange] for start in starts])

@@ -5,7 +5,7 @@ import numpy as np
 HEAVY_SHARE = 0.01
 """Of one channel's samples, within about a second."""
 LOSSY_CEILING = 0.98
-LEAST_CEILING = 0.05
+MIN_CEILING = 0.05
 """Lower flat tops are the steps of quantisation."""
 
 
@@ -25,7 +25,7 @@ def _clipped_count(channel: np.ndarray, lossy: bool) -> int:
     if lossy:
         return int(np.count_nonzero(np.abs(channel) > LOSSY_CEILING))
     low, high = channel.min(), channel.max()
-    if min(high, -low) < LEAST_CEILING:
+    if min(high, -low) < MIN_CEILING:
         return 0
     # A steady tone also returns to its peak, but does not stay there for three samples.
     flat = (channel[2:] == channel[1:-1]) & (channel[2:] == channel[:-2])

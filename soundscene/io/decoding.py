@@ -20,7 +20,7 @@ _WAV_LENGTH_SLACK_BYTES = 1024  # Some writers leave a chunk or two out of the l
 
 
 @dataclass
-class Recording:
+class MediaStream:
     """An open audio stream. `warnings` is complete once `blocks` has been read to its end."""
 
     stream: av.AudioStream
@@ -76,7 +76,7 @@ class Recording:
 
 
 @contextmanager
-def open_recording(path: Path, file: BinaryIO) -> Iterator[Recording]:
+def open_media(path: Path, file: BinaryIO) -> Iterator[MediaStream]:
     """Open the first audio stream that has a decoder (iPhone videos add one that has none)."""
     head = file.read(4096)
     surplus_bytes = _wav_surplus_bytes(head, file)
@@ -97,7 +97,7 @@ def open_recording(path: Path, file: BinaryIO) -> Iterator[Recording]:
         names = [name.upper() for name in re.findall(r"TRK\d+=(\w+)", container.metadata.get("comment", ""))]
         if path.suffix.lower() == ".amb" or _FUMA_WAV_GUID_TAIL in head:
             names = list("WXYZ")
-        yield Recording(stream, names, [CUT_OFF_WARNING] if surplus_bytes else [])
+        yield MediaStream(stream, names, [CUT_OFF_WARNING] if surplus_bytes else [])
 
 
 def _wav_surplus_bytes(head: bytes, file: BinaryIO) -> int:

@@ -9,7 +9,7 @@ from soundscene.geometry import fold_deg
 from soundscene.motion import Motion
 from soundscene.queries import naming, timing, traits
 from soundscene.queries.pairs import PairQuantity, gap_trend, read_pair
-from soundscene.queries.quantities import Reading, read, title
+from soundscene.queries.quantities import Measurement, read, title
 from soundscene.queries.relations import RELATIONS
 from soundscene.queries.schema import (
     Check,
@@ -200,7 +200,7 @@ def _relate(scene: Scene, query: Relate) -> Finding:
     return _any_of(scene, motions, test, cited=[*motions, *others])
 
 
-def _holds(own: Reading, sense: Sense, other: Reading) -> bool:
+def _holds(own: Measurement, sense: Sense, other: Measurement) -> bool:
     difference = _comparable(own) - _comparable(other)
     alike, margin = max(own.alike, other.alike), hypot(own.noise, other.noise)
     if sense == "same":
@@ -213,7 +213,7 @@ def _holds(own: Reading, sense: Sense, other: Reading) -> bool:
     return (difference if sense == "more" else -difference) > alike / 3
 
 
-def _holds_against_number(own: Reading, query: Compare, number: float, motion: Motion) -> bool:
+def _holds_against_number(own: Measurement, query: Compare, number: float, motion: Motion) -> bool:
     if query.sense == "same":
         return abs(own.value - number) <= max(own.alike, own.noise, thresholds.SAME_SHARE * abs(number))
     if query.quantity == "distance" and query.moment in ("ever", "always"):
@@ -222,7 +222,7 @@ def _holds_against_number(own: Reading, query: Compare, number: float, motion: M
     return own.value > number if query.sense == "more" else own.value < number
 
 
-def _comparable(reading: Reading) -> float:
+def _comparable(reading: Measurement) -> float:
     """Of two directions, "more" is the one farther to the left, also behind the recorder."""
     return float(fold_deg(reading.value)) if reading.unit == "bearing" else reading.value
 
@@ -285,7 +285,7 @@ def _any_of(
     return _finding(scene, YES if found else NO, cited or motions, lead, holds=bool(found), found=found)
 
 
-def _per_track(scene: Scene, motions: Iterable[Motion], readings: Iterable[Reading]) -> str:
+def _per_track(scene: Scene, motions: Iterable[Motion], readings: Iterable[Measurement]) -> str:
     pairs = zip(motions, readings, strict=True)
     return listed([f"{reading.text} for {name_of(motion.track, scene)}" for motion, reading in pairs])
 

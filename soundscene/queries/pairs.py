@@ -7,7 +7,7 @@ import numpy as np
 from soundscene import thresholds
 from soundscene.geometry import FRAMES_PER_S, unit_vectors, wrap_deg
 from soundscene.motion import Motion
-from soundscene.queries.quantities import Reading
+from soundscene.queries.quantities import Measurement
 from soundscene.queries.relations import shared_frames
 from soundscene.queries.schema import Moment, Unknowable
 from soundscene.queries.traits import course
@@ -16,7 +16,7 @@ PairQuantity = Literal["overlap", "silence", "lag", "separation", "angle"]
 """Seconds heard together, from the end of one to the start of the other, and between their starts; metres; degrees."""
 
 
-def read_pair(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Reading:
+def read_pair(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Measurement:
     if quantity in ("separation", "angle"):
         return _apart(a, b, quantity, moment)
     seconds = {
@@ -24,10 +24,10 @@ def read_pair(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> R
         "silence": max(a.start_s - b.end_s, b.start_s - a.end_s, 0),
         "lag": abs(a.start_s - b.start_s),
     }
-    return Reading(seconds[quantity], "s", thresholds.SAME_TIME_S)
+    return Measurement(seconds[quantity], "s", thresholds.SAME_TIME_S)
 
 
-def _apart(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Reading:
+def _apart(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Measurement:
     in_a, in_b = shared_frames(a, b)
     if not len(in_a) and moment != "overall":
         raise Unknowable("they were not heard at the same time")
@@ -45,12 +45,12 @@ def _apart(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Read
     noise_deg = float(np.hypot(a.track.azimuth_noise_deg, b.track.azimuth_noise_deg))
     if quantity == "angle":
         angle_deg = at_moment(np.abs(wrap_deg(azimuth[0] - azimuth[1])))
-        return Reading(angle_deg, "°", thresholds.AZIMUTH_FLOOR_DEG, noise_deg)
+        return Measurement(angle_deg, "°", thresholds.AZIMUTH_FLOOR_DEG, noise_deg)
     distance_m = np.exp(values("log_distance"))
     one, other = (unit_vectors(azimuth[at], 0) * distance_m[at][:, None] for at in (0, 1))
     gap_m = at_moment(np.linalg.norm(one - other, axis=1))
     noise = np.hypot(np.hypot(a.track.distance_noise, b.track.distance_noise), np.radians(noise_deg))
-    return Reading(gap_m, "m", thresholds.SAME_SHARE * gap_m, float(noise * distance_m.mean()))
+    return Measurement(gap_m, "m", thresholds.SAME_SHARE * gap_m, float(noise * distance_m.mean()))
 
 
 def gap_trend(a: Motion, b: Motion, quantity: PairQuantity) -> int:

@@ -16,7 +16,7 @@ from soundscene.wording import bearing
 
 
 @dataclass(frozen=True)
-class Reading:
+class Measurement:
     value: float
     unit: str
     alike: float
@@ -35,58 +35,58 @@ class Reading:
         )
 
 
-def _metres(motion: Motion, value_m: float) -> Reading:
+def _metres(motion: Motion, value_m: float) -> Measurement:
     noise_m = motion.track.distance_noise * exp(course(motion, "log_distance").typical) if value_m else 0.0
-    return Reading(value_m, "m", thresholds.SAME_SHARE * value_m, noise_m)
+    return Measurement(value_m, "m", thresholds.SAME_SHARE * value_m, noise_m)
 
 
-def _degrees(motion: Motion, value_deg: float, unit: str = "°") -> Reading:
-    return Reading(value_deg, unit, thresholds.AZIMUTH_FLOOR_DEG, motion.track.azimuth_noise_deg)
+def _degrees(motion: Motion, value_deg: float, unit: str = "°") -> Measurement:
+    return Measurement(value_deg, unit, thresholds.AZIMUTH_FLOOR_DEG, motion.track.azimuth_noise_deg)
 
 
-def _seconds(value_s: float) -> Reading:
-    return Reading(value_s, "s", thresholds.SAME_TIME_S)
+def _seconds(value_s: float) -> Measurement:
+    return Measurement(value_s, "s", thresholds.SAME_TIME_S)
 
 
-def _rate(motion: Motion, amount: Reading) -> Reading:
+def _rate(motion: Motion, amount: Measurement) -> Measurement:
     span_s = max(float(np.ptp(motion.time_s)), FRAME_S)
-    return Reading(amount.value / span_s, f"{amount.unit}/s", amount.alike / span_s, amount.noise / span_s)
+    return Measurement(amount.value / span_s, f"{amount.unit}/s", amount.alike / span_s, amount.noise / span_s)
 
 
-def _distance(motion: Motion, moment: Moment) -> Reading:
+def _distance(motion: Motion, moment: Moment) -> Measurement:
     return _metres(motion, exp(at_moment(course(motion, "log_distance"), moment)))
 
 
-def _distance_change(motion: Motion) -> Reading:
+def _distance_change(motion: Motion) -> Measurement:
     counted(motion, "log_distance")
     return _metres(motion, motion.distance_extent_m)
 
 
-def _radial(motion: Motion, sign: int) -> Reading:
+def _radial(motion: Motion, sign: int) -> Measurement:
     distance = counted(motion, "log_distance")
     return _metres(motion, abs(exp(distance.end) - exp(distance.start)) if distance.trend == sign else 0.0)
 
 
-def _sideways(motion: Motion, sign: int) -> Reading:
+def _sideways(motion: Motion, sign: int) -> Measurement:
     lateral = counted(motion, "lateral")
     return _degrees(motion, abs(lateral.end - lateral.start) if lateral.trend == sign else 0.0)
 
 
-def _extreme_time(motion: Motion, sign: int) -> Reading:
+def _extreme_time(motion: Motion, sign: int) -> Measurement:
     distance = counted(motion, "log_distance")
     if not distance.changes:
         raise Unknowable("its distance did not change")
     return _seconds(distance.extreme(sign)[0])
 
 
-def _crossing_time(motion: Motion) -> Reading:
+def _crossing_time(motion: Motion) -> Measurement:
     if not crosses(motion):
         raise Unknowable("it did not cross from one side to the other")
     lateral = course(motion, "lateral")
     return _seconds(float(lateral.time_s[np.flatnonzero(np.diff(lateral.values > 0))[0] + 1]))
 
 
-def _turning_time(motion: Motion) -> Reading:
+def _turning_time(motion: Motion) -> Measurement:
     for found in (motion.azimuth, motion.log_distance):
         if found is not None and found.turn:
             return _seconds(found.extreme(found.turn)[0])
@@ -97,13 +97,13 @@ def _outermost(motion: Motion, sign: int) -> tuple[float, float]:
     return course(motion, "lateral").extreme(sign)
 
 
-def _outermost_time(motion: Motion, sign: int) -> Reading:
+def _outermost_time(motion: Motion, sign: int) -> Measurement:
     if not counted(motion, "lateral").changes:
         raise Unknowable("its direction did not change")
     return _seconds(_outermost(motion, sign)[0])
 
 
-def _fastest_time(motion: Motion) -> Reading:
+def _fastest_time(motion: Motion) -> Measurement:
     steps = steps_m(motion)
     fastest = np.flatnonzero(steps >= (1 - thresholds.SAME_SHARE) * steps.max())
     if len(fastest) == len(steps):
@@ -112,16 +112,16 @@ def _fastest_time(motion: Motion) -> Reading:
     return _seconds(motion.start_s + float(share) * (motion.end_s - motion.start_s))
 
 
-def _crossings(motion: Motion) -> Reading:
+def _crossings(motion: Motion) -> Measurement:
     values = course(motion, "lateral").values
     sides = np.sign(values[np.abs(values) > thresholds.CENTRE_DEG])
-    return Reading(int(np.count_nonzero(np.diff(sides))) if crosses(motion) else 0, "", 0)
+    return Measurement(int(np.count_nonzero(np.diff(sides))) if crosses(motion) else 0, "", 0)
 
 
-def _turns(motion: Motion) -> Reading:
+def _turns(motion: Motion) -> Measurement:
     """Reversals of direction, or of distance where direction is steady."""
     if not moves(motion):
-        return Reading(0, "", 0)
+        return Measurement(0, "", 0)
     found = motion.azimuth if motion.azimuth and motion.azimuth.changes else counted(motion, "log_distance")
     legs, heading, low, high = 0, 0, found.start, found.start
     for value in found.values.tolist():
@@ -130,7 +130,7 @@ def _turns(motion: Motion) -> Reading:
         if way:
             legs, heading = legs + (way != heading), way
             low = high = value
-    return Reading(max(legs - 1, 0), "", 0)
+    return Measurement(max(legs - 1, 0), "", 0)
 
 
 def _moving_span(motion: Motion) -> tuple[float, float]:
@@ -139,17 +139,17 @@ def _moving_span(motion: Motion) -> tuple[float, float]:
     return span
 
 
-def _speed(motion: Motion) -> Reading:
+def _speed(motion: Motion) -> Measurement:
     speed = speed_m_per_s(motion)
-    return Reading(speed, "m/s", thresholds.SAME_SHARE * speed, motion.track.distance_noise * speed)
+    return Measurement(speed, "m/s", thresholds.SAME_SHARE * speed, motion.track.distance_noise * speed)
 
 
-def _path(motion: Motion) -> Reading:
+def _path(motion: Motion) -> Measurement:
     path_m = float(steps_m(motion).sum())
-    return Reading(path_m, "m", thresholds.SAME_SHARE * path_m, motion.track.distance_noise * path_m)
+    return Measurement(path_m, "m", thresholds.SAME_SHARE * path_m, motion.track.distance_noise * path_m)
 
 
-_READERS: dict[Quantity, tuple[str, Callable[[Motion, Moment], Reading]]] = {
+_READERS: dict[Quantity, tuple[str, Callable[[Motion, Moment], Measurement]]] = {
     "distance": ("distance", _distance),
     "nearest_distance": ("nearest distance", lambda m, _: _metres(m, exp(course(m, "log_distance").values.min()))),
     "farthest_distance": ("farthest distance", lambda m, _: _metres(m, exp(course(m, "log_distance").values.max()))),
@@ -169,11 +169,11 @@ _READERS: dict[Quantity, tuple[str, Callable[[Motion, Moment], Reading]]] = {
     "speed": ("speed", lambda m, _: _speed(m)),
     "angular_speed": ("rate of turn", lambda m, _: _rate(m, _degrees(m, counted(m, "azimuth").extent))),
     "radial_speed": ("rate of change of distance", lambda m, _: _rate(m, _distance_change(m))),
-    "level": ("level", lambda m, at: Reading(at_moment(course(m, "level"), at), "dB", thresholds.LEVEL_FLOOR_DB)),
+    "level": ("level", lambda m, at: Measurement(at_moment(course(m, "level"), at), "dB", thresholds.LEVEL_FLOOR_DB)),
     "onset": ("start", lambda m, _: _seconds(m.start_s)),
     "offset": ("end", lambda m, _: _seconds(m.end_s)),
     "duration": ("time heard", lambda m, _: _seconds(m.heard_s)),
-    "stretches": ("number of separate stretches", lambda m, _: Reading(m.stretches, "", 0)),
+    "stretches": ("number of separate stretches", lambda m, _: Measurement(m.stretches, "", 0)),
     "nearest_time": ("time of the nearest point", lambda m, _: _extreme_time(m, -1)),
     "farthest_time": ("time of the farthest point", lambda m, _: _extreme_time(m, 1)),
     "crossing_time": ("time of crossing", lambda m, _: _crossing_time(m)),
@@ -194,5 +194,5 @@ def title(quantity: Quantity) -> str:
     return _READERS[quantity][0]
 
 
-def read(motion: Motion, quantity: Quantity, moment: Moment) -> Reading:
+def read(motion: Motion, quantity: Quantity, moment: Moment) -> Measurement:
     return _READERS[quantity][1](motion, moment)

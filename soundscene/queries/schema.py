@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from soundscene.answers import Evidence
 from soundscene.records import Record
 
-MOST_CITED = 4
+MAX_CITED = 4
 
 # fmt: off
 Trait = Literal[
@@ -148,9 +148,9 @@ class Finding(Record):
     @property
     def explanation(self) -> str:
         """The remark, then the first few tracks in words."""
-        sentences = [self.remark, *(item.summary for item in self.evidence[:MOST_CITED])]
-        if len(self.evidence) > MOST_CITED:
-            sentences.append(f"The evidence lists {len(self.evidence) - MOST_CITED} more.")
+        sentences = [self.remark, *(item.summary for item in self.evidence[:MAX_CITED])]
+        if len(self.evidence) > MAX_CITED:
+            sentences.append(f"The evidence lists {len(self.evidence) - MAX_CITED} more.")
         return " ".join(filter(None, sentences))
 
 

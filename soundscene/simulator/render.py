@@ -31,20 +31,20 @@ def per_sample(per_frame: np.ndarray, samples: int) -> np.ndarray:
     return (edges[:-1, None] + np.diff(edges)[:, None] * _RAMP).ravel()[:samples]
 
 
-def with_doppler(sound: np.ndarray, path_m: np.ndarray) -> np.ndarray:
-    distance_m = per_sample(np.linalg.norm(path_m, axis=1), len(sound))
+def with_doppler(sound: np.ndarray, trajectory_m: np.ndarray) -> np.ndarray:
+    distance_m = per_sample(np.linalg.norm(trajectory_m, axis=1), len(sound))
     clock = np.arange(len(sound))
     lag = (distance_m - distance_m.min()) / SPEED_OF_SOUND_M_S * SAMPLE_RATE
     return np.interp(clock - lag, clock, sound).astype(np.float32)
 
 
-def render_direct(stage: Stage, sound: np.ndarray, path_m: np.ndarray, colour: np.ndarray) -> np.ndarray:
+def render_direct(stage: Stage, sound: np.ndarray, trajectory_m: np.ndarray, colour: np.ndarray) -> np.ndarray:
     """The direct sound, filtered block by block. `colour` is a gain at each of the microphone's frequencies."""
     length = dsp.BLOCK + TAPS
     spectra = fft.rfft(dsp.blocks(sound, dsp.HANN), length)
     # Two filters a frame are finer than anyone can move, and far cheaper than one a block.
-    steps = np.arange(2 * len(path_m)) / 2 - 0.25
-    places_m = np.stack([np.interp(steps, np.arange(len(path_m)), axis) for axis in path_m.T], -1)
+    steps = np.arange(2 * len(trajectory_m)) / 2 - 0.25
+    places_m = np.stack([np.interp(steps, np.arange(len(trajectory_m)), axis) for axis in trajectory_m.T], -1)
     distance_m = np.linalg.norm(places_m, axis=1, keepdims=True).astype(np.float32)
     air = np.exp(-distance_m * (FREQUENCIES_HZ / 8000) ** 2 / 100)
     responses = stage.microphone.responses(places_m / distance_m) * (colour * air / distance_m)[:, None]
@@ -54,18 +54,18 @@ def render_direct(stage: Stage, sound: np.ndarray, path_m: np.ndarray, colour: n
 
 
 def render_reverberation(
-    stage: Stage, sound: np.ndarray, path_m: np.ndarray, colour: np.ndarray, stops: int, rng: np.random.Generator
+    stage: Stage, sound: np.ndarray, trajectory_m: np.ndarray, colour: np.ndarray, stops: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The reflected sound, faded between stops along the path; its energy by frame; and the middle stop's response."""
     block = rooms.RESPONSE_SAMPLES
-    frames = len(path_m)
+    frames = len(trajectory_m)
     position = np.linspace(0, stops - 1, frames)
     fade_power = rng.uniform(0.5, 0.9)
     parts, responses = np.zeros((stops, len(sound) + -len(sound) % block), np.float32), []
     for stop, tail in enumerate(rng.permutation(len(stage.tails))[:stops]):
         share = np.clip(1 - np.abs(position - stop), 0, 1) ** fade_power
         np.multiply(sound, per_sample(share, len(sound)), out=parts[stop, : len(sound)])
-        place_m = path_m[round(stop * (frames - 1) / (stops - 1)) if stops > 1 else frames // 2]
+        place_m = trajectory_m[round(stop * (frames - 1) / (stops - 1)) if stops > 1 else frames // 2]
         response = rooms.reflections(stage.room, stage.microphone, place_m, stage.tails[tail])
         responses.append(response * dsp.from_db(rng.normal(0, 0.5)))
     pieces = fft.rfft(parts.reshape(stops, -1, block), 2 * block)

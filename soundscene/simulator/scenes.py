@@ -13,9 +13,9 @@ from soundscene.simulator.backgrounds import render_background
 from soundscene.simulator.microphones import FREQUENCIES_HZ, Head, Kind, draw_microphone
 from soundscene.simulator.render import Stage
 from soundscene.simulator.sounds import VEHICLE, SoundBank, activity
-from soundscene.simulator.trajectories import STANDING, Move, draw_path
+from soundscene.simulator.trajectories import STANDING, Move, draw_trajectory
 
-PATH_TRIES = 200
+TRAJECTORY_TRIES = 200
 MOVES: dict[Move, float] = {
     "stand": 0.24, "louder": 0.16, "approach": 0.18, "retreat": 0.18,
     "cross": 0.17, "pass by": 0.08, "out and back": 0.06,
@@ -43,7 +43,7 @@ class Recipe:
     scenes_per_stage: int = 6
     whole_utterances: bool = False
     """Whether a talker says one clip from start to end, so that its transcript holds."""
-    accept_path: Callable[[Move, np.ndarray], bool] | None = None
+    accept_trajectory: Callable[[Move, np.ndarray], bool] | None = None
     """Given the positions at which a source sounds, whether to keep them or draw again."""
 
 
@@ -53,11 +53,11 @@ class Source:
     move: Move
     active: np.ndarray
     """(frame,)"""
-    path_m: np.ndarray
+    trajectory_m: np.ndarray
     """(frame, 3)"""
     stem: np.ndarray
     """The source alone at the microphone, before any device processing: (channel, sample)."""
-    direct_ratio_db: np.ndarray
+    drr_db: np.ndarray
     """Direct over reflected sound in each frame, above 500 Hz."""
     response: np.ndarray
     """The impulse response halfway along the path: (channel, sample)."""
@@ -75,7 +75,7 @@ class Simulation:
 
     def positions(self, source: Source) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Azimuth, elevation and distance as this microphone's labels give them."""
-        azimuth_deg, elevation_deg, distance_m = to_polar(source.path_m)
+        azimuth_deg, elevation_deg, distance_m = to_polar(source.trajectory_m)
         return azimuth_deg if self.audio.layout == "foa" else fold_deg(azimuth_deg), elevation_deg, distance_m
 
     def truth(self) -> Scene:
@@ -186,32 +186,32 @@ class Simulator:
         spoken = self.bank.utterance(label, self.samples, rng) if self.recipe.whole_utterances else None
         sound, transcript = spoken or (self._excerpt(label, span), None)
         active = activity(sound) & (span | bool(spoken))
-        path_m = self._path(stage, move, azimuth_deg, active)
+        trajectory_m = self._trajectory(stage, move, azimuth_deg, active)
         if move == "drive by":
-            sound = render.with_doppler(sound, path_m)
-        stem, direct_ratio_db, response = self.render_source(stage, sound, path_m, move)
+            sound = render.with_doppler(sound, trajectory_m)
+        stem, drr_db, response = self.render_source(stage, sound, trajectory_m, move)
         level = dsp.rms(stem) / max(float(active.mean()), 0.1) ** 0.5
         stem *= dsp.from_db(rng.triangular(-7.5, 0, 7.5)) / level
-        return Source(label, move, active, path_m, stem, direct_ratio_db, response, transcript)
+        return Source(label, move, active, trajectory_m, stem, drr_db, response, transcript)
 
     def _excerpt(self, label: str, span: np.ndarray) -> np.ndarray:
         sound = np.zeros((len(span), FRAME_SAMPLES), np.float32)
         sound[span] = self.bank.excerpt(label, span.sum() * FRAME_SAMPLES, self.rng).reshape(-1, FRAME_SAMPLES)
         return sound.ravel()
 
-    def _path(self, stage: Stage, move: Move, azimuth_deg: float, active: np.ndarray) -> np.ndarray:
+    def _trajectory(self, stage: Stage, move: Move, azimuth_deg: float, active: np.ndarray) -> np.ndarray:
         """A small room or a brief sound may leave no acceptable path; the last one drawn then stands."""
-        rng, accept = self.rng, self.recipe.accept_path
-        for _ in range(PATH_TRIES):
+        rng, accept = self.rng, self.recipe.accept_trajectory
+        for _ in range(TRAJECTORY_TRIES):
             steep = rng.random() < (0.35 if stage.microphone.kind == "foa" else 0.08)
             tilt_deg = rng.uniform(-50, 70) if steep else rng.normal(0, 7)
-            path_m = draw_path(move, stage.room, azimuth_deg, tilt_deg, len(active), rng)
-            if accept is None or not active.any() or accept(move, path_m[active]):
+            trajectory_m = draw_trajectory(move, stage.room, azimuth_deg, tilt_deg, len(active), rng)
+            if accept is None or not active.any() or accept(move, trajectory_m[active]):
                 break
-        return path_m
+        return trajectory_m
 
     def render_source(
-        self, stage: Stage, sound: np.ndarray, path_m: np.ndarray, move: Move
+        self, stage: Stage, sound: np.ndarray, trajectory_m: np.ndarray, move: Move
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The stem, its direct-to-reverberant ratio in each frame, and its impulse response halfway."""
         rng = self.rng
@@ -221,22 +221,24 @@ class Simulator:
         if rng.random() < 0.08:
             directivity_db *= rng.uniform(-0.6, 0.3)
         scattered = colour * dsp.from_db(dsp.over_octaves(-directivity_db, FREQUENCIES_HZ))
-        sound = sound * render.per_sample(self._effort(stage, path_m, move), len(sound))
+        sound = sound * render.per_sample(self._effort(stage, trajectory_m, move), len(sound))
         stops = int(
             rng.choice([1, 2], p=[0.8, 0.2]) if move in STANDING else rng.choice([1, 2, 3, 4], p=[0.08, 0.2, 0.5, 0.22])
         )
-        direct = render.render_direct(stage, sound, path_m, colour)
-        reflected, room_gain, reflections = render.render_reverberation(stage, sound, path_m, scattered, stops, rng)
-        direct_ratio_db = directivity_db[3:].mean() - 10 * np.log10(room_gain * np.square(path_m).sum(1))
+        direct = render.render_direct(stage, sound, trajectory_m, colour)
+        reflected, room_gain, reflections = render.render_reverberation(
+            stage, sound, trajectory_m, scattered, stops, rng
+        )
+        drr_db = directivity_db[3:].mean() - 10 * np.log10(room_gain * np.square(trajectory_m).sum(1))
         return (
             direct + reflected,
-            direct_ratio_db,
-            render.whole_response(stage, reflections, path_m[len(path_m) // 2], colour),
+            drr_db,
+            render.whole_response(stage, reflections, trajectory_m[len(trajectory_m) // 2], colour),
         )
 
-    def _effort(self, stage: Stage, path_m: np.ndarray, move: Move) -> np.ndarray:
+    def _effort(self, stage: Stage, trajectory_m: np.ndarray, move: Move) -> np.ndarray:
         """The source's own gain in each frame. It varies so that loudness alone never gives the distance away."""
-        rng, frames = self.rng, len(path_m)
+        rng, frames = self.rng, len(trajectory_m)
         variant = rng.random()
         if move == "louder" or (move not in ("stand", "drive by") and variant < 0.15):
             change_db = rng.choice([-1, 1]) * rng.uniform(4, 14)
@@ -244,5 +246,5 @@ class Simulator:
                 np.interp(np.linspace(0, 1, frames), rng.uniform([-0.2, 0.6], [0.4, 1.2]), [0, change_db])
             )
         if move != "drive by" and variant < 0.55:
-            return 1 / np.sqrt(1 / np.square(path_m).sum(1) + np.square(stage.tails[0]).sum(1).mean())
+            return 1 / np.sqrt(1 / np.square(trajectory_m).sum(1) + np.square(stage.tails[0]).sum(1).mean())
         return np.ones(frames)

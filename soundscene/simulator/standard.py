@@ -40,11 +40,11 @@ def standard_recipe(bank: SoundBank, microphones: Sequence[Kind]) -> Recipe:
         turn_taking_share=0,
         same_label_share=0,
         scenes_per_stage=1,
-        accept_path=_in_range_and_clearly_moving,
+        accept_trajectory=_in_range_and_clearly_moving,
     )
 
 
-def _in_range_and_clearly_moving(move: Move, path_m: np.ndarray) -> bool:
-    azimuth_deg, _, distance_m = to_polar(path_m)
+def _in_range_and_clearly_moving(move: Move, trajectory_m: np.ndarray) -> bool:
+    azimuth_deg, _, distance_m = to_polar(trajectory_m)
     moves = np.ptp(fold_deg(azimuth_deg)) >= 25 or np.ptp(distance_m) >= 0.35 * distance_m.max()
     return bool(distance_m.min() >= 0.5 and distance_m.max() <= 6 and (moves or move in STANDING))

@@ -13,7 +13,7 @@ STANDING: tuple[Move, ...] = ("stand", "louder")
 NEAREST_M, FARTHEST_M = 0.45, 7.0
 
 
-def draw_path(
+def draw_trajectory(
     move: Move, room: Room, azimuth_deg: float, tilt_deg: float, frames: int, rng: np.random.Generator
 ) -> np.ndarray:
     """A path (frame, 3) of the given kind about the given direction, kept inside the room."""

@@ -8,7 +8,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from agent.cli import main
-from audionn.devices import best_device, device_named, fastest_dtype, run
+from audionn.devices import best_device, fastest_dtype, resolve_device, run_on_device
 from audionn.training.fit import fit
 from dsast.features import Features, spatial_features
 from dsast.listener import Listener
@@ -71,21 +71,21 @@ def test_listening_and_training_take_the_first_device_that_works(
     trainer = Mock()
     monkeypatch.setattr("lightning.Trainer", trainer)
     fit(Mock(), [], [], tmp_path, steps=1)
-    assert device_named("auto").type == trainer.call_args.kwargs["accelerator"] == device
+    assert resolve_device("auto").type == trainer.call_args.kwargs["accelerator"] == device
     assert trainer.call_args.kwargs["precision"] == precision
 
 
 def test_a_broken_gpu_is_one_warning_or_if_named_an_error(machine, caplog):
     machine(cuda="broken")
-    assert device_named("auto") == device_named("auto") == torch.device("cpu")
+    assert resolve_device("auto") == resolve_device("auto") == torch.device("cpu")
     assert caplog.messages == ["Not using cuda: no kernel image is available"]
     with pytest.raises(InputError, match="give auto or cpu"):
-        device_named("cuda")
+        resolve_device("cuda")
 
 
 def test_each_gpu_gets_the_precision_that_it_has_in_hardware(machine):
     machine(cuda="works", generations=[8, 7])
-    assert [fastest_dtype(device_named(name)) for name in ("cuda:0", "cuda:1")] == [torch.bfloat16, torch.float32]
+    assert [fastest_dtype(resolve_device(name)) for name in ("cuda:0", "cuda:1")] == [torch.bfloat16, torch.float32]
 
 
 @pytest.mark.parametrize("gpu", ["cuda", "mps"])
@@ -104,7 +104,7 @@ def test_the_models_need_no_float64_which_mps_lacks(monkeypatch, examples):
             dtypes.update(leaf.dtype for leaf in tree_leaves((args, result)) if isinstance(leaf, torch.Tensor))
             return result
 
-    # `run` does everything on the device within autocast. Without it the weights must be float32, as on MPS.
+    # `run_on_device` does everything on the device within autocast. Without it the weights must be float32, as on MPS.
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: Watch())
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
     assert Listener().listen(read_audio(examples / "walk_up.flac")).tracks
@@ -122,16 +122,16 @@ def test_the_models_keep_every_tensor_on_their_device(monkeypatch):
     )
     mel, path = torch.ones(100, 80, device="meta"), torch.zeros(1, 10, device="meta")
     probabilities = grounding(mel[None], embeddings)
-    found = dsast.find(Features(*(x[None].to("meta") for x in spatial_features(torch.rand(2, 16_000)))))
-    followed = dsast.follow(found, path[:, 0].long(), path, path.bool())
-    assert dsast.gate(followed.tokens, probabilities, embeddings).is_meta
+    localization = dsast.localize(Features(*(x[None].to("meta") for x in spatial_features(torch.rand(2, 16_000)))))
+    estimates = dsast.estimate(localization, path[:, 0].long(), path, path.bool())
+    assert dsast.gate(estimates.tokens, probabilities, embeddings).is_meta
     assert recogniser.identify(mel, embeddings, probabilities[0, 0]).is_meta
 
 
 def test_half_precision_stays_inside_the_call():
     layer, inputs = torch.nn.Linear(8, 8).requires_grad_(False), torch.rand(3, 8)
-    assert run(layer, inputs).dtype == torch.float32
-    assert run(layer, inputs).numpy() == pytest.approx(layer(inputs).numpy(), abs=0.02)
+    assert run_on_device(layer, inputs).dtype == torch.float32
+    assert run_on_device(layer, inputs).numpy() == pytest.approx(layer(inputs).numpy(), abs=0.02)
 
 
 def test_the_command_line_shows_a_passed_over_gpu_as_a_notice(machine, capsys, monkeypatch):

@@ -27,11 +27,11 @@ def test_a_dsast_in_the_first_format_ignores_the_maps_that_it_never_had(tmp_path
     features = Features.stack([spatial_features(torch.randn(2, 8000))])
 
     def outputs(features):
-        found = model.find(features)
-        followed = model.follow(found, torch.tensor([0]), torch.zeros(1, 5), torch.ones(1, 5))
-        return found.direction_logits, followed.log_distance
+        localization = model.localize(features)
+        estimates = model.estimate(localization, torch.tensor([0]), torch.zeros(1, 5), torch.ones(1, 5))
+        return localization.direction_logits, estimates.log_distance
 
-    torch.testing.assert_close(outputs(features), outputs(features._replace(steered=torch.rand_like(features.steered))))
+    torch.testing.assert_close(outputs(features), outputs(features._replace(srp=torch.rand_like(features.srp))))
 
 
 def test_a_grounding_in_the_first_format_names_tracks_by_itself(tmp_path, examples):

@@ -39,7 +39,7 @@ def test_turning_an_ambisonic_example_turns_its_labels_with_it(manifest):
     (example,) = examples_of(manifest, 1, source_counts={1: 1}, microphones={"foa": 1}, moves={"stand": 1})
 
     def miss_deg(example):
-        x, y = example.features.cues[..., 9:11].float().mean((0, 1))
+        x, y = example.features.band_features[..., 9:11].float().mean((0, 1))
         return abs(wrap_deg(np.degrees(np.arctan2(y.item(), x.item())) - example.azimuth_deg[0, 0]))
 
     rng = np.random.default_rng(0)

@@ -2,8 +2,8 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from audionn.devices import run
-from audionn.mel import mel_bank
+from audionn.devices import run_on_device
+from audionn.mel import mel_filterbank
 from audionn.weights import read_weights, save_weights
 from dsast.listener import Listener
 from grounding.encoders.whisper import BANDS, FFT_SIZE, WIDTH, WhisperEncoder, mel_power
@@ -23,21 +23,25 @@ def test_the_encoder_computes_what_whisper_does():
     level = (mel / mel.max() + 1e-6).log10() / 4 + 1.2
     expected = reference(level.mT, output_hidden_states=True).hidden_states[2].unflatten(1, (10, 5)).mean(2)
     torch.testing.assert_close(encoder(mel)[..., -WIDTH:], expected, atol=1e-4, rtol=0)
-    torch.testing.assert_close(mel_bank(FFT_SIZE, BANDS), torch.tensor(WhisperFeatureExtractor().mel_filters).float())
+    torch.testing.assert_close(
+        mel_filterbank(FFT_SIZE, BANDS), torch.tensor(WhisperFeatureExtractor().mel_filters).float()
+    )
 
 
 def test_new_words_find_their_sound(examples):
     grounding = Listener().grounding
     mel = mel_power(torch.from_numpy(read_audio(examples / "sounds" / "woman.flac").samples))
     with torch.inference_mode():
-        lady, puppy = run(grounding, mel[None], grounding.embed(["a lady is chatting", "a puppy yapping"]))[0].mean(0)
+        lady, puppy = run_on_device(grounding, mel[None], grounding.embed(["a lady is chatting", "a puppy yapping"]))[
+            0
+        ].mean(0)
     assert lady > 0.5 > 10 * puppy
 
 
 def test_eight_bit_weights_are_half_the_size_and_nearly_the_same(tmp_path):
     layer = torch.nn.Linear(400, 400)
     layer.weight.data[0] *= 1000
-    save_weights(layer, {}, tmp_path / "file", eight_bit=True)
+    save_weights(layer, {}, tmp_path / "file", int8=True)
     tensors, _ = read_weights(tmp_path / "file")
     assert (tmp_path / "file").stat().st_size < 1.05 * layer.weight.numel()
     assert tensors.keys() == {"weight", "bias"}

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from audionn.devices import run
+from audionn.devices import run_on_device
 from audionn.training.corpus import read_corpus
 from audionn.training.plan import Plan
 from dsast.listener import Listener
@@ -33,8 +33,10 @@ def scores(samples, texts):
     listener, mel = Listener(), mel_power(samples)
     labels = [*listener.grounding.labels, *texts]
     embeddings = listener.grounding.embed(labels)
-    grounded = run(listener.grounding, mel[None], embeddings)[0].mean(0)
-    return dict(zip(labels, run(listener.recogniser.identify, mel, embeddings, grounded).tolist(), strict=True))
+    grounded = run_on_device(listener.grounding, mel[None], embeddings)[0].mean(0)
+    return dict(
+        zip(labels, run_on_device(listener.recogniser.identify, mel, embeddings, grounded).tolist(), strict=True)
+    )
 
 
 @torch.no_grad()

@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 type Batch = tuple[tuple[Tensor, ...], dict[str, Tensor]]
 
 _BATCH_SIZE = 96
-_PEAK_RATE = 5e-3
+_PEAK_LR = 5e-3
 # A common word gets a vector of its own only if the paraphrases use it, not for turning up at random.
-_LEAST_SHARE = 1 / 10_000
+_MIN_SHARE = 1 / 10_000
 _LOSS_WEIGHTS = {"predicate": 1.0, "when": 0.7, "negated": 1.0, "form": 0.5, "role": 2.0, "joiner": 4.0}
 
 
@@ -39,7 +39,7 @@ def fit(
 
     counts = Counter(token_of(word) for example in examples for word in example.words)
     odd = set(common_words)
-    trained = [word for word, count in counts.most_common() if count >= _LEAST_SHARE * texts or word not in odd]
+    trained = [word for word, count in counts.most_common() if count >= _MIN_SHARE * texts or word not in odd]
     words = list(dict.fromkeys([*trained, UNKNOWN, *common_words]))
     predicates = sorted({part.predicate for example in examples for part in example.text.parts})
     model = Parser(vectors_for(words), len(trained), predicates, ["whole", *writer.grammar.whens])
@@ -50,7 +50,7 @@ def fit(
 def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> None:
     optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _PEAK_RATE, total_steps=epochs * len(batches), pct_start=0.08, cycle_momentum=False
+        optimiser, _PEAK_LR, total_steps=epochs * len(batches), pct_start=0.08, cycle_momentum=False
     )
     has_bfloat16 = has_fast_bfloat16("cpu")  # Twice as fast where it is native.
     for epoch in range(epochs):

@@ -15,7 +15,7 @@ from agent.cli.terminal import one_line
 from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama
 from agent.reasoners import Reasoner, check_question
 from earwitness.cache import SceneCache
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 from earwitness.recording import Recording
 from soundscene.errors import EarwitnessError, InputError
 
@@ -54,7 +54,7 @@ def ask(
     if page:
         check_page(page, file)
     ollama = Ollama(llm, host, timeout_s, context_tokens)
-    recording = Recording(file, Hearing(labels or (), model, layout, device), None if no_cache else SceneCache())
+    recording = Recording(file, ListenOptions(labels or (), model, layout, device), None if no_cache else SceneCache())
     chosen = Reasoner(reasoner, ollama)
     noted: set[str] = set()
 

@@ -14,7 +14,7 @@ from agent.cli.terminal import print_table, progress
 from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama
 from agent.reasoners import Reasoner
 from earwitness.cache import SceneCache
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 from soundscene.errors import InputError
 from soundscene.io.question_files import read_questions
 
@@ -43,10 +43,10 @@ def batch(
         raise InputError(f"{out} holds the questions; give --out the name of a new file")
     if chart:
         check_chart(chart, questions, out)
-    hearing, folder = Hearing(labels or (), model, layout, device), Clips(clips)
+    listen_options, folder = ListenOptions(labels or (), model, layout, device), Clips(clips)
     chosen = Reasoner(reasoner, Ollama(llm, host, timeout_s, context_tokens))
     with progress("Answering", len(questions)) as advance:
-        rows = answer_batch(questions, folder, hearing, chosen, out, advance, None if no_cache else SceneCache())
+        rows = answer_batch(questions, folder, listen_options, chosen, out, advance, None if no_cache else SceneCache())
 
     if scores := score(rows):
         print_table(

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from agent.cli import options
 from agent.cli.exports import ResultFolder
 from agent.cli.terminal import one_line, progress
-from earwitness.options import Hearing, recordings_in
+from earwitness.options import ListenOptions, recordings_in
 from soundscene.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -27,17 +27,17 @@ def describe(
     device: options.Device = "auto",
 ) -> None:
     """Describe the room, the background, and each source: its words, time, direction, distance, level and clarity."""
-    hearing, paths = Hearing(labels or (), model, layout, device), recordings_in(inputs)
+    listen_options, paths = ListenOptions(labels or (), model, layout, device), recordings_in(inputs)
     results = ResultFolder(out, ".json", "description") if out else None
     failures = 0
     with progress("Files", len(paths)) as advance:
         for path in paths:
-            fingerprint = f"{hearing.fingerprint(path)}{no_words}" if results else ""
+            fingerprint = f"{listen_options.fingerprint(path)}{no_words}" if results else ""
             try:
                 if results and not as_json and (saved := results.finished(path, fingerprint)):
                     log.info("%s: already done, in %s", path, saved)
                     continue
-                description = hearing.description_of(path, transcribe=not no_words)
+                description = listen_options.description_of(path, transcribe=not no_words)
                 if as_json:
                     print(json.dumps({"file": str(path), **description.model_dump()}), flush=True)
                 elif not results:

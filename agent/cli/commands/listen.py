@@ -13,7 +13,7 @@ from agent.cli.jobs import scenes_of
 from agent.cli.plots.saving import check_picture
 from agent.cli.terminal import progress
 from agent.cli.track_table import print_scene
-from earwitness.options import Hearing, recordings_in
+from earwitness.options import ListenOptions, recordings_in
 from soundscene.errors import InputError
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
@@ -37,7 +37,7 @@ def listen(
     device: options.Device = "auto",
 ) -> None:
     """List each sound in a recording: what it is, when it sounds, where it is and how it moves."""
-    hearing = Hearing(labels or (), model, layout, device)
+    listen_options = ListenOptions(labels or (), model, layout, device)
     paths = recordings_in(inputs)
     printed_format = "json" if as_json else None if out else output_format
     if not out and output_format not in (None, "json") and (as_json or len(paths) > 1):
@@ -55,7 +55,7 @@ def listen(
     fingerprints, waiting = {}, []
     with progress("Checking", len(paths) if results else 1) as advance:  # Hashing an archive takes a while.
         for path in paths:
-            fingerprints[path] = hearing.fingerprint(path) if results else ""
+            fingerprints[path] = listen_options.fingerprint(path) if results else ""
             if results and not (printed_format or plot) and (saved := results.finished(path, fingerprints[path])):
                 log.info("%s: already done, in %s", path, saved)
             else:
@@ -81,7 +81,7 @@ def listen(
             log.warning("%s: %s", path, warning)
 
     failures = 0
-    with scenes_of(waiting, hearing, jobs, ray) as pending, progress("Files", len(waiting)) as advance:
+    with scenes_of(waiting, listen_options, jobs, ray) as pending, progress("Files", len(waiting)) as advance:
         for path, scene in zip(waiting, pending, strict=True):
             try:
                 deliver(path, scene())

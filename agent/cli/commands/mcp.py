@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from agent.cli import options
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 
 WAIT_S = 40
 """Hosts cancel a call after about a minute."""
@@ -32,7 +32,7 @@ def mcp(
     from earwitness.tools.folders import AllowedFolders
     from earwitness.tools.server import serve
 
-    hearing, folders = Hearing(labels or (), model), AllowedFolders(allow or ())
+    listen_options, folders = ListenOptions(labels or (), model), AllowedFolders(allow or ())
     if not folders.folders:
         log.warning("Started in the root or home folder, so no file can be read; add --allow DIR.")
-    serve(Analyses(folders, hearing.labels, hearing.model, device, wait_s))
+    serve(Analyses(folders, listen_options.labels, listen_options.model, device, wait_s))

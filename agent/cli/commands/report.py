@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from agent.cli import options
 from earwitness.cache import SceneCache
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 from earwitness.recording import Recording
 from earwitness.report import PAGE, report_page
 from soundscene.answers import Answer
@@ -29,8 +29,10 @@ def report(
 ) -> None:
     """Write one offline page with a player, a map whose sources move, timelines and the description."""
     check_page(out, file)
-    hearing = Hearing(labels or (), model, layout, device)
-    write_report(Recording(file, hearing, None if no_cache else SceneCache()), file, out, transcribe=not no_words)
+    listen_options = ListenOptions(labels or (), model, layout, device)
+    write_report(
+        Recording(file, listen_options, None if no_cache else SceneCache()), file, out, transcribe=not no_words
+    )
 
 
 def check_page(page: Path, file: Path) -> None:

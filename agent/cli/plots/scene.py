@@ -11,7 +11,7 @@ from agent.cli.terminal import one_line
 from soundscene import thresholds
 from soundscene.records import Scene, Track
 
-MOST_NAMED = 12
+MAX_NAMED = 12
 
 
 def draw_scene(scene: Scene, title: str, path: Path) -> None:
@@ -26,7 +26,7 @@ def draw_scene(scene: Scene, title: str, path: Path) -> None:
     if "distance" in axes:
         axes["distance"].set_ylim(bottom=0)
         axes["above"].set_ylim(0, max(axes["distance"].get_ylim()[1], 1))
-    named = sorted(range(len(lines)), key=lambda number: -len(scene.tracks[number].time_s))[:MOST_NAMED]
+    named = sorted(range(len(lines)), key=lambda number: -len(scene.tracks[number].time_s))[:MAX_NAMED]
     if named:
         names = {n: f"{scene.tracks[n].id} {one_line(scene.tracks[n].label)[:30]}" for n in sorted(named)}
         legend = figure.legend(

@@ -12,7 +12,7 @@ from grounding.paper.grounders import Grounder
 
 EPOCHS = 100
 WARM_UP_EPOCHS = 5
-PEAK_RATE = 1e-3
+PEAK_LR = 1e-3
 WEIGHT_DECAY = 5e-4
 
 
@@ -20,7 +20,7 @@ class PaperLearner(Learner):
     embeddings: torch.Tensor | None
 
     def __init__(self, model: PaperDSAST, grounder: Grounder | None) -> None:
-        super().__init__(PEAK_RATE, WEIGHT_DECAY)
+        super().__init__(PEAK_LR, WEIGHT_DECAY)
         self.model, self.grounder = model.train(), grounder
         self.register_buffer("embeddings", grounder.embed(model.config.labels) if grounder else None)
 
@@ -28,11 +28,11 @@ class PaperLearner(Learner):
         probabilities = self.grounder(batch["prepared"], self.embeddings) if self.grounder else None
         return {"loss": adpit_loss(self.model(batch["features"], probabilities, self.embeddings), batch["targets"])}
 
-    def rate_share(self, step: int, last: int) -> float:
+    def lr_scale(self, step: int, last: int) -> float:
         warm_up = last * WARM_UP_EPOCHS / EPOCHS
         if step < warm_up:
             return min((step + 1) / warm_up, 1)
         return (1 + math.cos(math.pi * (step - warm_up) / (last - warm_up))) / 2
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(self.model.parameters(), self.peak_rate, weight_decay=self.weight_decay)
+        return torch.optim.AdamW(self.model.parameters(), self.peak_lr, weight_decay=self.weight_decay)

@@ -24,7 +24,7 @@ _BETWEEN_EVENTS = re.compile(r"[,;.]|\b(?:and|then|while|as|with|before|after|fo
 
 
 @dataclass
-class Description:
+class ClipText:
     """What is said of one clip."""
 
     labels: set[str] = field(default_factory=set)
@@ -43,9 +43,9 @@ def split_caption(caption: str) -> list[str]:
     return [" ".join(words) for part in _BETWEEN_EVENTS.split(caption.lower()) if (words := words_of(part))]
 
 
-def read_descriptions(manifest: Path, split: str) -> dict[Path, Description]:
+def read_clip_texts(manifest: Path, split: str) -> dict[Path, ClipText]:
     """From a CSV with the columns path, split, and caption or label. Rows of one path add up."""
-    clips: dict[Path, Description] = defaultdict(Description)
+    clips: dict[Path, ClipText] = defaultdict(ClipText)
     with open_text(manifest) as text:
         for line, row in manifest_rows(text, ("path", "split")):
             if not row.keys() & {"caption", "label"}:
@@ -72,10 +72,10 @@ def _checked(path: Path) -> Path:
     return path
 
 
-class DescribedClips(Dataset[tuple[torch.Tensor, list[str], list[str]]]):
+class CaptionedClips(Dataset[tuple[torch.Tensor, list[str], list[str]]]):
     """A clip's log-mel spectrum, phrases that are true of it, and random ones of `phrases` that are not."""
 
-    def __init__(self, clips: dict[Path, Description], phrases: dict[str, str], fixed: bool = False) -> None:
+    def __init__(self, clips: dict[Path, ClipText], phrases: dict[str, str], fixed: bool = False) -> None:
         """`fixed` draws the same for a clip each time, so that validation losses can be compared."""
         self.clips, self.phrases, self.fixed = list(clips.items()), list(phrases.items()), fixed
         self.known_words = {word for phrase in phrases for word in words_of(phrase)}

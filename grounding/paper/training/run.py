@@ -9,10 +9,10 @@ from torch.utils.data import DataLoader
 
 from audionn.training.fit import Learner, fit, process_rank, steps_done
 from audionn.training.plan import Plan, pin_settings
-from grounding.paper.training.captions import DescribedClips, PhraseBatch, collate, read_descriptions
+from grounding.paper.training.captions import CaptionedClips, PhraseBatch, collate, read_clip_texts
 from grounding.paper.wstag import FILE_NAME, STEPS_PER_OUTPUT, WSTAG, Config
 
-PEAK_RATE = 1e-3
+PEAK_LR = 1e-3
 EPOCHS = 50
 
 
@@ -23,7 +23,7 @@ def linear_softmax(probabilities: torch.Tensor) -> torch.Tensor:
 
 class WSTAGLearner(Learner):
     def __init__(self, model: WSTAG) -> None:
-        super().__init__(PEAK_RATE, weight_decay=0)
+        super().__init__(PEAK_LR, weight_decay=0)
         self.model = model
 
     def losses(self, batch: PhraseBatch) -> dict[str, torch.Tensor]:
@@ -35,14 +35,14 @@ class WSTAGLearner(Learner):
         return {"loss": -(torch.where(true > 0, said, 1 - said) + 1e-7).log().mean()}
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.parameters(), self.peak_rate)
+        return torch.optim.Adam(self.parameters(), self.peak_lr)
 
 
 def train_wstag(manifest: Path, folder: Path, plan: Plan, width: int = Config.width) -> None:
     run = folder / "wstag-run"
-    own, held_out = read_descriptions(manifest, "train"), read_descriptions(manifest, "valid")
+    own, held_out = read_clip_texts(manifest, "train"), read_clip_texts(manifest, "valid")
     phrases = {phrase: label for description in own.values() for phrase, label in description.phrases().items()}
-    training, validation = DescribedClips(own, phrases), DescribedClips(held_out, phrases, fixed=True)
+    training, validation = CaptionedClips(own, phrases), CaptionedClips(held_out, phrases, fixed=True)
     torch.manual_seed(plan.seed + steps_done(run) + process_rank())
     model = WSTAG(Config(sorted(training.known_words), width))
     pin_settings(run, asdict(model.config))

@@ -10,7 +10,7 @@ from soundscene.errors import ModelError
 
 
 class Standing:
-    """Stands in for a Hearing, with a function that a new process can import."""
+    """Stands in for a ListenOptions, with a function that a new process can import."""
 
     def __init__(self, scene_of):
         self.scene_of = scene_of

@@ -25,7 +25,7 @@ from agent.benchmark.rewording import reworded
 from agent.llm.chat import Chat
 from agent.llm.server import Ollama
 from agent.reasoners import Reasoner
-from earwitness.options import Hearing
+from earwitness.options import ListenOptions
 from earwitness.tools import make_tools
 from soundscene.answers import Question
 
@@ -79,7 +79,8 @@ def test_the_variables_alone_trace_none_of_our_calls(server, uploads, switch):
 ask("man")
 ask("man", llm=own_model())
 question = Question(clip_id=clip.stem, type="boolean", prompt="did the man move closer?", sounds=["man"])
-answer_batch([question], Clips(clip.parent), Hearing(), Reasoner("paper", Ollama()), clip.with_name("answers.jsonl"))
+out = clip.with_name("answers.jsonl")
+answer_batch([question], Clips(clip.parent), ListenOptions(), Reasoner("paper", Ollama()), out)
 reworded(Chat(Ollama().find_model()), question)
 """
     assert uploads(code, switch) == []

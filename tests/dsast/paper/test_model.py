@@ -48,5 +48,5 @@ def test_it_learns_which_side_a_sound_is_on(gate):
 
 def test_the_rate_warms_up_for_five_epochs_of_a_hundred_and_then_falls():
     learner = PaperLearner(PaperDSAST(Config(["dog"], **TINY)), None)
-    shares = [learner.rate_share(step, 1000) for step in (0, 24, 49, 525, 999)]
+    shares = [learner.lr_scale(step, 1000) for step in (0, 24, 49, 525, 999)]
     assert shares == pytest.approx([0.02, 0.5, 1, 0.5, 0], abs=1e-4)

@@ -7,7 +7,7 @@ import torch
 
 from audionn.training.plan import Plan
 from grounding.paper.grounders import choose_grounder
-from grounding.paper.training.captions import DescribedClips, read_descriptions, split_caption
+from grounding.paper.training.captions import CaptionedClips, read_clip_texts, split_caption
 from grounding.paper.training.run import train_wstag
 from soundscene.errors import InputError
 
@@ -23,7 +23,7 @@ def tones(*names):
 
 def test_captions_without_times_teach_when_each_sound_is_heard(tmp_path, monkeypatch):
     monkeypatch.setattr("audionn.training.fit.WARM_UP_STEPS", 5)
-    monkeypatch.setattr("grounding.paper.training.run.PEAK_RATE", 8e-3)
+    monkeypatch.setattr("grounding.paper.training.run.PEAK_LR", 8e-3)
     lines = ["path,caption,split"]
     for number, names in enumerate(permutations(["", *PITCHES_HZ], 2)):
         soundfile.write(tmp_path / f"{number}.wav", tones(*names), 16_000)
@@ -54,10 +54,10 @@ def test_a_parent_or_child_label_is_never_a_negative(tmp_path):
     for label in labels:
         soundfile.write(tmp_path / f"{label}.wav", tones("hum"), 16_000)
     (tmp_path / "sounds.csv").write_text("path,label,split\n" + "".join(f"{x}.wav,{x},train\n" for x in labels))
-    clips = read_descriptions(tmp_path / "sounds.csv", "train")
+    clips = read_clip_texts(tmp_path / "sounds.csv", "train")
     phrases = {phrase: label for clip in clips.values() for phrase, label in clip.phrases().items()}
     for index in (0, 1):
-        _, true, false = DescribedClips(clips, phrases, fixed=True)[index]
+        _, true, false = CaptionedClips(clips, phrases, fixed=True)[index]
         assert {phrases[phrase] for phrase in true} <= {"acoustic guitar", "musical instrument", "music"}
         assert "dog" in {phrases[phrase] for phrase in false} <= {"dog", "animal"}
 
@@ -75,4 +75,4 @@ def test_a_bad_manifest_is_one_clear_error(tmp_path, text, message):
     soundfile.write(tmp_path / "a.wav", tones("hum"), 16_000)
     (tmp_path / "captions.csv").write_text(text)
     with pytest.raises(InputError, match=message):
-        read_descriptions(tmp_path / "captions.csv", "train")
+        read_clip_texts(tmp_path / "captions.csv", "train")

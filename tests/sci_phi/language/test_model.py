@@ -8,7 +8,7 @@ import torch
 import transformers
 
 import earwitness
-from sci_phi.language.model import PRESETS, Heard, SciPhi
+from sci_phi.language.model import PRESETS, AudioInputs, SciPhi
 from sci_phi.language.questions import DESCRIBE
 from sci_phi.training.language import train_sci_phi
 from soundscene.errors import InputError
@@ -47,7 +47,7 @@ def from_side(side):
 
 
 def heard_by(model):
-    return Heard.stack([Heard.of(from_side(side), model.backbone.features) for side in (1, -1)])
+    return AudioInputs.stack([AudioInputs.of(from_side(side), model.backbone.features) for side in (1, -1)])
 
 
 def test_it_learns_what_only_the_spatial_stream_shows_and_then_narrates(configs, tmp_path):
@@ -83,7 +83,7 @@ def test_only_the_spatial_parts_train_and_are_stored(configs, preset):
 
 def test_the_spectral_stream_alone_cannot_tell_sides(configs):
     model = SciPhi(replace(configs["paper"], streams="spectral")).eval()
-    left, right = (model.loss(Heard(*(x[n : n + 1] for x in heard_by(model))), ["a"], ["left"]) for n in (0, 1))
+    left, right = (model.loss(AudioInputs(*(x[n : n + 1] for x in heard_by(model))), ["a"], ["left"]) for n in (0, 1))
     assert left == right
 
 

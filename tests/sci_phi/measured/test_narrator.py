@@ -63,7 +63,7 @@ def test_mono_has_no_places(examples):
 
 @pytest.mark.parametrize("seconds", [0.1, 0.35, 1.05, 16.2, 33])
 def test_any_length_is_described(examples, seconds, monkeypatch):
-    monkeypatch.setattr(speech, "transcribe", lambda samples, _: speech.Said(f"{len(samples)}", "en"))
+    monkeypatch.setattr(speech, "transcribe", lambda samples, _: speech.Transcription(f"{len(samples)}", "en"))
     samples = np.tile(read_audio(examples / "speak_up.flac").samples, 7)[:, 8000 : 8000 + int(seconds * 16_000)]
     description = earwitness.describe(Audio(samples, "stereo"))
     heard_s = sum(int(count) for source in description.sources for count in (source.transcript or "").split()) / 16_000

@@ -14,7 +14,7 @@ from soundscene.simulator.rooms import draw_room
 from soundscene.simulator.scenes import Recipe, Simulator
 from soundscene.simulator.sounds import activity, read_bank
 from soundscene.simulator.standard import standard_recipe
-from soundscene.simulator.trajectories import draw_path
+from soundscene.simulator.trajectories import draw_trajectory
 
 VOICES = Recipe({"male speech": 1, "female speech": 1}, outdoor_share=0)
 NOISE = np.random.default_rng(0).standard_normal(5 * SAMPLE_RATE).astype(np.float32)
@@ -29,10 +29,10 @@ def stage_with(bank, kind, seed=0, **changes):
     return Simulator(bank, [], replace(VOICES, microphones={kind: 1}, **changes), seed).draw_stage()
 
 
-def direct_sound(stage, path_m):
+def direct_sound(stage, trajectory_m):
     low = signal.butter(4, 1500, fs=SAMPLE_RATE, output="sos")
     sound = signal.sosfilt(low, NOISE).astype(np.float32)
-    return render.render_direct(stage, sound, np.broadcast_to(path_m, (50, 3)), np.ones_like(FREQUENCIES_HZ))
+    return render.render_direct(stage, sound, np.broadcast_to(trajectory_m, (50, 3)), np.ones_like(FREQUENCIES_HZ))
 
 
 def test_a_seed_fixes_the_scenes(bank):
@@ -87,9 +87,9 @@ def test_paths_do_what_their_names_say_and_stay_in_the_room():
     rng = np.random.default_rng(0)
     for _ in range(30):
         room = draw_room(rng, False, (0.2, 1))
-        paths = {move: draw_path(move, room, 0, 0, 50, rng) for move in ("stand", "approach", "retreat", "cross")}
-        for path_m in paths.values():
-            in_room_m = path_m @ room.turn.T + room.recorder_m
+        paths = {move: draw_trajectory(move, room, 0, 0, 50, rng) for move in ("stand", "approach", "retreat", "cross")}
+        for trajectory_m in paths.values():
+            in_room_m = trajectory_m @ room.turn.T + room.recorder_m
             assert ((in_room_m > 0) & (in_room_m < room.size_m)).all()
         assert np.ptp(paths["stand"], axis=0).max() == 0
         assert np.ptp(to_polar(paths["cross"])[0]) >= 25
