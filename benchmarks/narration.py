@@ -20,8 +20,9 @@ from sci_phi.language.strings import parse
 from sci_phi.levels import c50_db, loudness_db
 from sci_phi.training.truth import CLIP_FRAMES, TEST_COUNTS
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, read_audio
-from soundscene.descriptions import STEADY_NOISE, Background, Description, Room, Source, read_description
+from soundscene.descriptions import STEADY_NOISE, Background, Description, Room, Source
 from soundscene.geometry import FRAMES_PER_S
+from soundscene.io.files import read_description
 from soundscene.simulator import dsp
 from soundscene.simulator.sounds import SoundBank, activity
 from soundscene.simulator.standard import read_test_bank, standard_recipe

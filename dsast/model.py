@@ -121,7 +121,7 @@ class CompactDSAST(StoredModel):
     def estimate(
         self, localization: Localization, clip: torch.Tensor, trajectory_deg: torch.Tensor, seen: torch.Tensor
     ) -> SourceEstimates:
-        """Describe one source a slot: in `clip` (slot,), along `trajectory_deg` (slot, frame), detected where `seen`."""
+        """Describe one source a slot: in `clip` (slot,), along `trajectory_deg` (slot, frame), heard where `seen`."""
         slots, frames = trajectory_deg.shape
         tokens = self.path_in(_trajectory_features(localization.direction_logits.detach()[clip], trajectory_deg, seen))
         clock = torch.arange(frames, device=clip.device)[:, None]

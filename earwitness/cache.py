@@ -7,6 +7,8 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from earwitness.fingerprints import content_key, digest, file_state
+from earwitness.inputs import SCENE_READERS
 from soundscene.io.writing import DRAFT_SUFFIX, replace_file
 from soundscene.records import Scene
 
@@ -77,3 +79,25 @@ class SceneCache:
                 kept_bytes, kept = kept_bytes + size, kept + 1
             else:
                 path.unlink(missing_ok=True)
+
+
+class CachedFile:
+    """One audio file's scenes in a cache, each under the `settings_key` that it was listened to with."""
+
+    def __init__(self, path: Path, cache: SceneCache) -> None:
+        self._path, self._cache = path, cache
+        self._state, self._content_key = file_state(path), content_key(path)
+
+    @classmethod
+    def of(cls, source: object, cache: SceneCache) -> CachedFile | None:
+        """None for anything but an audio file. Never a pipe, which hashing would use up."""
+        path = Path(source) if isinstance(source, str | Path) else None
+        return cls(path, cache) if path and os.path.isfile(path) and path.suffix.lower() not in SCENE_READERS else None
+
+    def get(self, settings: str) -> Scene | None:
+        return self._cache.get(digest(self._content_key, settings))
+
+    def put(self, settings: str, scene: Scene) -> None:
+        # A file that changed since it was hashed, as one still being recorded does, is not what the key names.
+        if file_state(self._path) == self._state:
+            self._cache.put(digest(self._content_key, settings), scene)

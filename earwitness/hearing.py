@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from earwitness.cache import CachedFile, SceneCache
+from earwitness.fingerprints import settings_key
 from earwitness.progress import bar
 from sci_phi import ACOUSTICS_FILE_NAME
 from soundscene.audio import Audio, read_audio
@@ -32,20 +34,35 @@ def listen(
     model: str | Path | None = None,
     device: str = "auto",
     progress: Callable[[float], None] | None = None,
+    cache: bool = False,
 ) -> Scene:
     """Track every sound in a file, an `Audio`, or an array (channels, samples) with its `rate`.
 
     `labels` are texts to listen for beside the built-in ones. `model` is a folder that `train` wrote.
     `device` is where the models run: `auto` takes a CUDA GPU if there is one.
     `progress` is called with the share done, from 0 to 1. Without it, a long recording shows a bar on a terminal.
+    With `cache`, a file's scene is kept on disk for next time, in the cache that `ask` uses.
     """
     asked = [label.strip() for label in ([labels] if isinstance(labels, str) else labels)]
     if not all(asked):
         raise InputError('A label is empty; describe the sound, such as "a dog barking".')
-    audio = audio_of(source, rate)
+    file = CachedFile.of(source, SceneCache()) if cache and rate is None else None
+    if not file:
+        return _listen(audio_of(source, rate), asked, model, device, progress)
+    settings = settings_key(asked, Path(model) if model else None, "auto")
+    if (scene := file.get(settings)) is None:
+        file.put(settings, scene := _listen(audio_of(source, rate), asked, model, device, progress))
+    elif progress:
+        progress(1.0)
+    return scene
+
+
+def _listen(
+    audio: Audio, labels: list[str], model: str | Path | None, device: str, progress: Callable[[float], None] | None
+) -> Scene:
     with nullcontext(progress) if progress else bar("Listening", wanted=audio.duration_s > LONG_S) as report:
         report(0.0)
-        scene = listener_in(Path(model).resolve() if model else None, device).listen(audio, asked, report)
+        scene = listener_in(Path(model).resolve() if model else None, device).listen(audio, labels, report)
         report(1.0)
     return scene
 

@@ -1,11 +1,10 @@
-"""The kinds of file that users name: recordings, and tracks that were saved."""
+"""The files that users name: recordings, saved tracks, and folders of them."""
 
-import hashlib
-import os
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 
 from soundscene.audio import Audio, read_audio
+from soundscene.errors import InputError
 from soundscene.io.channels import LayoutOption
 from soundscene.io.dcase import read_labels
 from soundscene.io.files import read_scene
@@ -24,22 +23,21 @@ def read_input(path: str | Path, layout: LayoutOption = "auto") -> Audio | Scene
     return reader(path) if reader else read_audio(path, layout)
 
 
-def content_key(path: Path) -> str:
-    """The same only for the same content, which size and time cannot show: `cp -p` and some recorders keep both.
-
-    The ending counts as content, since ".amb" changes what the channels mean.
-    """
-    with suppress(OSError):  # Reading it will say what is wrong.
-        if path.is_file():  # Hashing would use a pipe up.
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest() + path.suffix.lower()
-    return os.urandom(16).hex()
+def files_in(folder: Path) -> list[Path]:
+    """Every file below a folder, except hidden ones such as the "._clip.wav" that macOS leaves on memory cards."""
+    found = (path for path in folder.rglob("*") if not any(p.startswith(".") for p in path.relative_to(folder).parts))
+    return sorted(path for path in found if not path.is_dir())
 
 
-def file_state(path: Path) -> tuple[object, ...]:
-    """Changes when the file is written to, and costs no reading."""
-    try:
-        status = path.stat()
-    except OSError:
-        return (str(path),)  # Reading it will say what is wrong.
-    return str(path.resolve()), status.st_size, status.st_mtime_ns
+def recordings_in(inputs: Sequence[Path]) -> list[Path]:
+    """Named files as they are, and the audio and video below each folder; each once."""
+    found: dict[Path, Path] = {}
+    for given in inputs:
+        paths = [given]
+        if given.is_dir():
+            paths = [path for path in files_in(given) if path.suffix.lower() in AUDIO_SUFFIXES | VIDEO_SUFFIXES]
+            if not paths:
+                raise InputError(f"{given}: there is no audio or video in this folder; check the path")
+        for path in paths:
+            found.setdefault(path.resolve(), path)
+    return list(found.values())

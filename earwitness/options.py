@@ -1,20 +1,18 @@
-"""From whatever the user names (audio, a saved scene, a label file, a folder) to scenes."""
+"""The options for listening, applied to whatever the user names: audio, a saved scene or a label file."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import earwitness
-from earwitness.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES, content_key, file_state, read_input
+from earwitness.fingerprints import content_key, digest, settings_key
+from earwitness.inputs import read_input
 from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
 from soundscene.io.channels import LayoutOption
 from soundscene.records import Scene
-
-_PACKAGES = ("agent", "prompts", "earwitness", "sci_phi", "dsast", "grounding", "audionn", "soundscene")
 
 
 @dataclass(frozen=True)
@@ -61,39 +59,8 @@ class ListenOptions:
 
     def fingerprint(self, path: Path) -> str:
         """Changes whenever the file, these options, the weights or the program do."""
-        return digest(self.identity, content_key(path))
+        return digest(self.key, content_key(path))
 
     @cached_property
-    def identity(self) -> str:
-        """All that a scene depends on besides the audio: these options, the weights and the program."""
-        folders = [Path(__file__).parents[1] / package for package in _PACKAGES]
-        files = [file for folder in folders for file in files_in(folder) if file.suffix != ".pyc"]
-        if self.model:
-            files += [self.model, *files_in(self.model)]
-        weights = sorted(self.model.glob("*.safetensors")) if self.model else []
-        return digest(list(self.labels), self.layout, *map(file_state, files), *map(content_key, weights))
-
-
-def files_in(folder: Path) -> list[Path]:
-    """Every file below a folder, except hidden ones such as the "._clip.wav" that macOS leaves on memory cards."""
-    found = (path for path in folder.rglob("*") if not any(p.startswith(".") for p in path.relative_to(folder).parts))
-    return sorted(path for path in found if not path.is_dir())
-
-
-def recordings_in(inputs: Sequence[Path]) -> list[Path]:
-    """Named files as they are, and the audio and video below each folder; each once."""
-    found: dict[Path, Path] = {}
-    for given in inputs:
-        paths = [given]
-        if given.is_dir():
-            paths = [path for path in files_in(given) if path.suffix.lower() in AUDIO_SUFFIXES | VIDEO_SUFFIXES]
-            if not paths:
-                raise InputError(f"{given}: there is no audio or video in this folder; check the path")
-        for path in paths:
-            found.setdefault(path.resolve(), path)
-    return list(found.values())
-
-
-def digest(*values: object) -> str:
-    """A short name for these values that is the same in every run."""
-    return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
+    def key(self) -> str:
+        return settings_key(self.labels, self.model, self.layout)

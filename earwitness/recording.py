@@ -1,14 +1,12 @@
 """One recording that questions are asked about: decoded and listened to only where the cache lacks its scene."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from earwitness.cache import SceneCache
-from earwitness.inputs import SCENE_READERS, content_key, file_state
-from earwitness.options import ListenOptions, digest
+from earwitness.cache import CachedFile, SceneCache
+from earwitness.options import ListenOptions
 from soundscene.audio import Audio
 from soundscene.descriptions import Description
 from soundscene.records import Scene
@@ -20,10 +18,7 @@ class Recording:
     ) -> None:
         """A file that cannot be used is refused here, before any listening."""
         self._source, self._listen_options = source, listen_options
-        self._path = _audio_file(source) if cache else None
-        self._cache = cache if self._path else None
-        self._state = self._path and file_state(self._path)
-        self._content_key = self._path and content_key(self._path)
+        self._file = CachedFile.of(source, cache) if cache else None
         self._cached = self._look_up(listen_options)
         self._heard_again: dict[tuple[str, ...], Scene] = {}
         self._descriptions: dict[bool, Description] = {}
@@ -54,21 +49,11 @@ class Recording:
     def _content(self) -> Audio | Scene:
         return self._listen_options.read(self._source)
 
-    def _key(self, listen_options: ListenOptions) -> str:
-        return digest(self._content_key, listen_options.identity)
-
     def _look_up(self, listen_options: ListenOptions) -> Scene | None:
-        return self._cache.get(self._key(listen_options)) if self._cache else None
+        return self._file.get(listen_options.key) if self._file else None
 
     def _listen(self, listen_options: ListenOptions) -> Scene:
         scene = listen_options.scene_of(self._content)
-        # A file that changed since it was hashed, as one still being recorded does, is not what the key names.
-        if self._cache and self._path and file_state(self._path) == self._state:
-            self._cache.put(self._key(listen_options), scene)
+        if self._file:
+            self._file.put(listen_options.key, scene)
         return scene
-
-
-def _audio_file(source: object) -> Path | None:
-    """Never a pipe, which hashing would use up."""
-    path = Path(source) if isinstance(source, str | Path) else None
-    return path if path and os.path.isfile(path) and path.suffix.lower() not in SCENE_READERS else None

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from soundscene.errors import InputError
-from soundscene.io.files import first_problem, open_text
 from soundscene.records import Layout, Record
 from soundscene.zones import known_zone
 
@@ -74,11 +72,3 @@ def loudest_first(source: Source) -> float:
 def rounded_volume_m3(volume_m3: float) -> int:
     """To 100 m³ as in the paper, but to 10 m³ where that would make nothing of a small room."""
     return max(int(round(volume_m3, -2 if volume_m3 >= 100 else -1)), 10)
-
-
-def read_description(path: Path) -> Description:
-    with open_text(path) as text:
-        try:
-            return Description.model_validate_json(text)
-        except ValidationError as error:
-            raise InputError(f"not a description as `describe` saves them ({first_problem(error)})") from error

@@ -9,8 +9,9 @@ from agent.asking import answer_about
 from agent.benchmark.answers_file import Row, check_answers_kept, what_is_asked, write_answers
 from agent.reasoners import Reasoner
 from earwitness.cache import SceneCache
-from earwitness.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES
-from earwitness.options import ListenOptions, digest, files_in
+from earwitness.fingerprints import digest
+from earwitness.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES, files_in
+from earwitness.options import ListenOptions
 from earwitness.recording import Recording
 from soundscene.answers import Question
 from soundscene.errors import EarwitnessError, InputError

@@ -4,8 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from earwitness.inputs import SCENE_READERS
-from earwitness.options import files_in
+from earwitness.inputs import SCENE_READERS, files_in
 from soundscene.errors import InputError
 from soundscene.records import Scene
 

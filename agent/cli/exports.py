@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from agent.cli.terminal import one_line
-from earwitness.options import digest
+from earwitness.fingerprints import digest
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.io.dcase import fits_labels, format_labels
 from soundscene.io.journal import Journal

@@ -17,11 +17,12 @@ def make_tools(
     model: str | Path | None = None,
     device: str = "auto",
     wait_s: float | None = None,
+    cache: bool = False,
 ) -> list[BaseTool]:
     """LangChain tools that read recordings and saved scenes below the folders in `allow`, by default the working one.
 
-    `labels`, `model` and `device` are as for `listen`. With `wait_s`, a call that takes longer says so and goes on
-    in the background. An error comes back as the tool's result, for the model to act on.
+    `labels`, `model`, `device` and `cache` are as for `listen`. With `wait_s`, a call that takes longer says so and
+    goes on in the background. An error comes back as the tool's result, for the model to act on.
     """
     from langchain_core.tools import StructuredTool, ToolException
 
@@ -30,7 +31,7 @@ def make_tools(
     from earwitness.tools.folders import AllowedFolders
 
     analyses = Analyses(
-        AllowedFolders([allow] if isinstance(allow, str | Path) else allow), labels, model, device, wait_s
+        AllowedFolders([allow] if isinstance(allow, str | Path) else allow), labels, model, device, wait_s, cache
     )
     return [
         StructuredTool.from_function(tool, handle_tool_error=True, handle_validation_error=str)

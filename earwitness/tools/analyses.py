@@ -8,8 +8,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from earwitness.fingerprints import content_key
 from earwitness.hearing import listen
-from earwitness.inputs import SCENE_READERS, content_key, read_input
+from earwitness.inputs import SCENE_READERS, read_input
 from earwitness.narrating import describe
 from earwitness.tools.definitions import Analysis
 from earwitness.tools.folders import AllowedFolders
@@ -43,9 +44,10 @@ class Analyses:
         model: str | Path | None,
         device: str,
         wait_s: float | None,
+        cache: bool = False,
     ) -> None:
         self._folders, self._labels, self._model, self._wait_s = folders, labels, model, wait_s
-        self._device = device
+        self._device, self._cache = device, cache
         self._jobs: dict[object, _Job] = {}
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(2)  # More at once would only share the same cores, and need more memory.
@@ -57,20 +59,17 @@ class Analyses:
         state = path, content_key(path)
 
         def scene(report: Callable[[float], None]) -> Scene:
-            content = read_input(path)
-            if isinstance(content, Scene):
-                return content
-            return listen(content, labels=self._labels, model=self._model, device=self._device, progress=report)
+            return listen(
+                path, labels=self._labels, model=self._model, device=self._device, progress=report, cache=self._cache
+            )
 
         def description(report: Callable[[float], None]) -> Description:
             if not isinstance(audio := read_input(path), Audio):
                 raise InputError(NO_AUDIO)
             return describe(audio, model=self._model, device=self._device, scene=heard, progress=report)
 
-        if path.suffix.lower() in SCENE_READERS:
-            heard = scene(lambda share: None)
-        else:
-            heard = self._result(("scene", state), scene, deadline)
+        reader = SCENE_READERS.get(path.suffix.lower())
+        heard = reader(path) if reader else self._result(("scene", state), scene, deadline)
         return Analysis(heard, lambda: self._result(("description", state), description, deadline))
 
     def _result(self, key: object, work: Work, deadline: float | None) -> Any:

@@ -1,4 +1,4 @@
-"""Reading users' files, with errors that name the file; and scene JSON."""
+"""Reading users' files, with errors that name the file; and the JSON of scenes and descriptions."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +7,10 @@ from typing import BinaryIO
 
 from pydantic import ValidationError
 
+from soundscene.descriptions import Description
 from soundscene.errors import InputError
 from soundscene.io.writing import write_file
-from soundscene.records import Scene
+from soundscene.records import Record, Scene
 
 
 @contextmanager
@@ -51,11 +52,19 @@ def first_problem(error: ValidationError) -> str:
 
 def read_scene(path: str | Path) -> Scene:
     """Read scene JSON."""
-    with open_text(Path(path)) as text:
+    return _read_record(Path(path), Scene, "a scene as `listen` saves them")
+
+
+def read_description(path: Path) -> Description:
+    return _read_record(path, Description, "a description as `describe` saves them")
+
+
+def _read_record[Kind: Record](path: Path, kind: type[Kind], expected: str) -> Kind:
+    with open_text(path) as text:
         try:
-            return Scene.model_validate_json(text)
+            return kind.model_validate_json(text)
         except ValidationError as error:
-            raise InputError(f"not a scene as `listen` saves them ({first_problem(error)})") from error
+            raise InputError(f"not {expected} ({first_problem(error)})") from error
 
 
 def write_scene(scene: Scene, path: str | Path) -> None:

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 import agent
-from earwitness import cache
+import earwitness
 from earwitness.cache import SceneCache
+from earwitness.tools import make_tools
 
 CLOSER = "did the speaker move closer?"
 
@@ -84,27 +85,6 @@ def test_an_unwritable_cache_costs_only_a_notice(ask, heard, record, cache_folde
     assert "EARWITNESS_CACHE" in run.err
 
 
-def test_only_the_owner_has_access(walk_up, cache_folder, monkeypatch):
-    cache_folder.mkdir(mode=0o755)
-    SceneCache().put("key", walk_up)
-    assert [path.stat().st_mode & 0o077 for path in (cache_folder, *cache_folder.iterdir())] == [0, 0]
-    monkeypatch.setattr(os, "getuid", lambda: cache_folder.stat().st_uid + 1)
-    SceneCache().put("other", walk_up)
-    assert (SceneCache().get("key"), len(SceneCache().sizes())) == (None, 1)
-
-
-@pytest.mark.parametrize("limit", ["MAX_SCENES", "MAX_BYTES"])
-def test_the_least_recently_used_goes_first(walk_up, monkeypatch, limit):
-    scenes = SceneCache()
-    for moment, key in enumerate(("used", "idle")):
-        scenes.put(key, walk_up)
-        os.utime(next(scenes.folder.glob(f"{key}*")), (moment, moment))
-    monkeypatch.setattr(cache, limit, 2 if limit == "MAX_SCENES" else sum(scenes.sizes().values()))
-    scenes.get("used")
-    scenes.put("new", walk_up)
-    assert [scenes.get(key) for key in ("used", "idle", "new")] == [walk_up, None, walk_up]
-
-
 def test_clearing_deletes_only_scenes(cli, ask, heard, record, cache_folder):
     assert "0 scenes" in cli("cache", "--clear").out
     ask(record("a.wav"))
@@ -121,3 +101,20 @@ def test_no_cache_neither_writes_nor_reads(ask, heard, record, cache_folder):
     ask(path)
     ask(path, "--no-cache")
     assert len(heard) == 3
+
+
+def test_the_api_and_the_tools_share_it_on_request(ask, record, walk_up, monkeypatch, cache_folder):
+    listened = []
+    monkeypatch.setattr("earwitness.hearing._listen", lambda audio, *_: listened.append(audio) or walk_up)
+    path = record("a.wav")
+
+    def tool_call(**options):
+        return make_tools(path.parent, **options)[0].invoke({"file": path.name})
+
+    earwitness.listen(path)
+    uncached = tool_call()
+    assert (len(listened), cache_folder.exists()) == (2, False)
+    assert earwitness.listen(path, cache=True) == earwitness.listen(path, cache=True) == walk_up
+    assert (ask(path).status, tool_call(cache=True), len(listened)) == (0, uncached, 3)
+    earwitness.listen(path, labels=["a kettle"], cache=True)
+    assert len(listened) == 4

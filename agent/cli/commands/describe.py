@@ -10,7 +10,8 @@ from typer import Argument, Exit, Option
 from agent.cli import options
 from agent.cli.exports import ResultFolder
 from agent.cli.terminal import one_line, progress
-from earwitness.options import ListenOptions, recordings_in
+from earwitness.inputs import recordings_in
+from earwitness.options import ListenOptions
 from soundscene.errors import InputError
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,11 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from agent.cli.terminal import print_table
-from earwitness.options import files_in
-from soundscene.descriptions import Description, read_description
+from earwitness.inputs import files_in
+from soundscene.descriptions import Description
 from soundscene.errors import InputError
 from soundscene.io.dcase import read_rows
+from soundscene.io.files import read_description
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,8 @@ from agent.cli.jobs import scenes_of
 from agent.cli.plots.saving import check_picture
 from agent.cli.terminal import progress
 from agent.cli.track_table import print_scene
-from earwitness.options import ListenOptions, recordings_in
+from earwitness.inputs import recordings_in
+from earwitness.options import ListenOptions
 from soundscene.errors import InputError
 from soundscene.motion import warnings_for
 from soundscene.records import Scene

@@ -1,0 +1,48 @@
+"""Keys that change when a file, the options or the program do, so that no stale result is reused."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from earwitness.inputs import files_in
+from soundscene.io.channels import LayoutOption
+
+_PACKAGES = ("agent", "prompts", "earwitness", "sci_phi", "dsast", "grounding", "audionn", "soundscene")
+
+
+def digest(*values: object) -> str:
+    """A short name for these values that is the same in every run."""
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
+
+
+def content_key(path: Path) -> str:
+    """The same only for the same content, which size and time cannot show: `cp -p` and some recorders keep both.
+
+    The ending counts as content, since ".amb" changes what the channels mean.
+    """
+    with suppress(OSError):  # Reading it will say what is wrong.
+        if path.is_file():  # Hashing would use a pipe up.
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() + path.suffix.lower()
+    return os.urandom(16).hex()
+
+
+def file_state(path: Path) -> tuple[object, ...]:
+    """Changes when the file is written to, and costs no reading."""
+    try:
+        status = path.stat()
+    except OSError:
+        return (str(path),)  # Reading it will say what is wrong.
+    return str(path.resolve()), status.st_size, status.st_mtime_ns
+
+
+def settings_key(labels: Sequence[str], model: Path | None, layout: LayoutOption) -> str:
+    """All that a scene depends on besides the audio: these options, the weights and the program."""
+    folders = [Path(__file__).parents[1] / package for package in _PACKAGES]
+    files = [file for folder in folders for file in files_in(folder) if file.suffix != ".pyc"]
+    if model:
+        files += [model, *files_in(model)]
+    weights = sorted(model.glob("*.safetensors")) if model else []
+    return digest(list(labels), layout, *map(file_state, files), *map(content_key, weights))
