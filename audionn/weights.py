@@ -49,7 +49,7 @@ def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
         raise ModelError(
             f"{path} is missing or is not an Earwitness model; name a folder that `train` wrote."
         ) from error
-    if settings["format_version"] > FORMAT_VERSION:
+    if settings.pop("format_version") > FORMAT_VERSION:
         raise ModelError(f"{path} was written by a newer Earwitness; upgrade to use it.")
     for name in [name for name in tensors if name.endswith(SCALE)]:
         tensors[name.removesuffix(SCALE)] *= tensors.pop(name)

@@ -69,7 +69,6 @@ class SourceEstimates(NamedTuple):
 
 class CompactDSAST(StoredModel):
     config_type = Config
-    added_in_format_2 = ("steered_in", "refiner", "refined", "map_detail_in")
 
     def __init__(self, config: Config) -> None:
         super().__init__()

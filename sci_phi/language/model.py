@@ -90,7 +90,6 @@ class SciPhi(nn.Module):
     @classmethod
     def load(cls, folder: Path) -> Self:
         tensors, settings = read_weights(folder / LANGUAGE_FILE_NAME)
-        del settings["format_version"]
         try:
             model = cls(Config(**settings))
             model.load_state_dict({name: tensors[name] for name in model.state_dict()}, strict=False)
