@@ -16,6 +16,7 @@ def stft(samples: torch.Tensor, size: int, hop: int) -> torch.Tensor:
 
 
 def power(spectra: torch.Tensor) -> torch.Tensor:
+    """Of complex spectra of any shape."""
     return spectra.real.square() + spectra.imag.square()
 
 
@@ -33,7 +34,7 @@ def mel_edges_hz(bands: int, rate: int = SAMPLE_RATE) -> np.ndarray:
 
 @cache
 def mel_filterbank(size: int, bands: int, rate: int = SAMPLE_RATE) -> torch.Tensor:
-    """(bin, band) triangles of equal area, as Whisper's. Importing librosa for them would cost a second."""
+    """(bin, band) triangles of equal area, as Whisper's. Torch has none, and librosa's adds 0.3 s to each start."""
     edges_hz = mel_edges_hz(bands, rate)
     bins_hz = np.fft.rfftfreq(size, 1 / rate)
     spans = [edges_hz[band : band + 3] for band in range(bands)]

@@ -4,10 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.numpy import save
 
+from audionn.int8 import dequantise, quantise
 from soundscene.errors import ModelError
 from soundscene.io.writing import Output
 
@@ -29,28 +31,25 @@ WEIGHTS = Output("an Earwitness model", lambda path: has_header_field(path, "ear
 
 
 def save_weights(model: torch.nn.Module, settings: dict[str, Any], path: Path, int8: bool = False) -> None:
-    tensors = {}
+    tensors: dict[str, np.ndarray] = {}
     for name, tensor in model.state_dict().items():
         tensor = tensor.detach().cpu().contiguous()
         if int8 and tensor.ndim > 1 and tensor.numel() >= MIN_QUANTISED:
-            scale = tensor.abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp_min(1e-12) / 127
-            tensors[name], tensors[name + SCALE] = (tensor / scale).round().to(torch.int8), scale
+            tensors |= quantise(name, tensor.float().numpy(), SCALE)
         else:
-            tensors[name] = tensor.half()
+            tensors[name] = tensor.half().numpy()
     WEIGHTS.write(path, save(tensors, {"earwitness": json.dumps({"format_version": FORMAT_VERSION, **settings})}))
 
 
 def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
     try:
-        with safe_open(path, "pt") as stored:
+        with safe_open(path, "numpy") as stored:
             settings = json.loads((stored.metadata() or {})["earwitness"])
-            tensors = {name: stored.get_tensor(name).float() for name in stored.keys()}  # noqa: SIM118
+            tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
     except (OSError, SafetensorError, KeyError) as error:
         raise ModelError(
             f"{path} is missing or is not an Earwitness model; name a folder that `train` wrote."
         ) from error
     if settings.pop("format_version") > FORMAT_VERSION:
         raise ModelError(f"{path} was written by a newer Earwitness; upgrade to use it.")
-    for name in [name for name in tensors if name.endswith(SCALE)]:
-        tensors[name.removesuffix(SCALE)] *= tensors.pop(name)
-    return tensors, settings
+    return {name: torch.from_numpy(weight) for name, weight in dequantise(tensors, SCALE).items()}, settings

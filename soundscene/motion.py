@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from soundscene import thresholds
-from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames, unit_vectors
+from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames, unit_vectors, wrap_deg
 from soundscene.records import Scene, Track
 
 FRAME_S = 1 / FRAMES_PER_S
@@ -143,7 +143,7 @@ class Motion:
         """Degrees from straight ahead, on either side."""
         if self.azimuth is None:
             return None
-        return self._angle_course(np.abs((self.azimuth.values + 180) % 360 - 180), thresholds.AZIMUTH_FLOOR_DEG)
+        return self._angle_course(np.abs(wrap_deg(self.azimuth.values)), thresholds.AZIMUTH_FLOOR_DEG)
 
     @cached_property
     def elevation(self) -> Course | None:

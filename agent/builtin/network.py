@@ -10,6 +10,7 @@ from safetensors import safe_open
 
 from agent.builtin.meanings import TOPICS, Topic
 from agent.builtin.words import token_of
+from audionn.int8 import dequantise
 
 WEIGHTS = Path(__file__).with_name("parser.safetensors")
 UNKNOWN = "<unknown>"
@@ -22,11 +23,7 @@ class Network:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata()
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        self._weights = {
-            name: np.multiply(tensor, tensors.get(name + SCALES, 1), dtype=np.float32)
-            for name, tensor in tensors.items()
-            if not name.endswith(SCALES)
-        }
+        self._weights = dequantise(tensors, SCALES)
         self._index = {word: index for index, word in enumerate(metadata["words"].split())}
         self._trained_words = int(metadata["trained_words"])
         self.predicates: list[str] = json.loads(metadata["predicates"])

@@ -21,6 +21,7 @@ class _Block(nn.Module):
         )
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        """(clip, token, width) to the same."""
         query, key, value = self.attn["qkv"](self.norm1(tokens)).unflatten(-1, (3, self.heads, -1)).unbind(2)
         attended = F.scaled_dot_product_attention(query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2))
         tokens = tokens + self.attn["proj"](attended.transpose(1, 2).flatten(2))

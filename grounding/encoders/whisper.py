@@ -33,6 +33,7 @@ class _Layer(nn.Module):
         self.fc1, self.fc2 = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        """(clip, token, width) to the same."""
         normed = self.self_attn_layer_norm(tokens)
         query, key, value = (
             self.self_attn[f"{part}_proj"](normed).unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in "qkv"

@@ -51,7 +51,9 @@ class AudioInputs(NamedTuple):
     """The encoders' inputs, of one clip or of a stack."""
 
     maps: torch.Tensor
+    """(map, step, band), for the spatial encoder."""
     mel: torch.Tensor
+    """Of W, on the axes that the backbone's own feature extractor gives."""
 
     @classmethod
     def of(cls, samples: np.ndarray, features: AudioFeatures) -> AudioInputs:

@@ -30,6 +30,7 @@ def beamform(window: Window, sources: list[int]) -> torch.Tensor:
 
 
 def _power(spectra: torch.Tensor) -> torch.Tensor:
+    """(bin, channel, step) to (bin, step), summed over the channels."""
     return torch.view_as_real(spectra).square().sum((-3, -1)) + 1e-10
 
 
@@ -39,12 +40,13 @@ def _covariance(spectra: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
 
 
 def _loaded(covariance: torch.Tensor) -> torch.Tensor:
+    """Diagonal loading of (..., channel, channel), so that it can be inverted."""
     size = covariance.diagonal(0, -2, -1).real.mean(-1)[..., None, None]
     return covariance + torch.eye(covariance.shape[-1]) * (size * DIAGONAL_LOADING + 1e-12)
 
 
 def _dereverberated(spectra: torch.Tensor) -> torch.Tensor:
-    """Weighted prediction error (Nakatani et al., 2010), in two passes."""
+    """Weighted prediction error (Nakatani et al., 2010) on (bin, channel, step), in two passes."""
     steps = spectra.shape[-1]
     if steps < 4 * ECHO_TAPS * spectra.shape[1]:  # So few would be predicted away whole.
         return spectra

@@ -38,14 +38,15 @@ class AcousticFeatures(NamedTuple):
     """Of one window, or of several along a first axis."""
 
     decay: torch.Tensor
-    """(cue, band, step)"""
+    """(feature, band, step)"""
     echoes: torch.Tensor
-    """(source, cue, lag)"""
+    """(source, feature, lag)"""
     summaries: torch.Tensor
     """(source, SUMMARY_WIDTH)"""
 
 
 def acoustic_features(window: Window) -> tuple[AcousticFeatures, list[InitialEstimate]]:
+    """The estimator's input, and for each source the estimate that it corrects."""
     samples = window.samples / window.samples.abs().max().clamp_min(1e-12)
     short = arrival_products(stft(samples, features.FFT_SIZE, FRAME_SAMPLES // features.STEPS_PER_FRAME))
     long = arrival_products(stft(samples, ECHO_FFT_SIZE, 2 * FRAME_SAMPLES))
@@ -84,6 +85,7 @@ def _bands(values: torch.Tensor, count: int) -> torch.Tensor:
 
 
 def _decay(products: torch.Tensor, window: Window) -> torch.Tensor:
+    """`arrival_products` (4, step, bin) to (feature, band, step)."""
     bands = _bands(products.double(), DECAY_BANDS).float()
     level = bands[0].clamp_min(0) + bands[0].max() * 1e-8 + 1e-20
     directness = bands[1:].square().sum(0).sqrt() / level

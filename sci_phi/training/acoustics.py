@@ -62,7 +62,7 @@ class AcousticsLearner(Learner):
 
 @torch.no_grad()
 def example(scene: Simulation, dsast: CompactDSAST, rng: np.random.Generator) -> tuple[torch.Tensor, ...]:
-    """Cues, which sources are present, and the truth of the room and of each source, in `Estimate`'s order."""
+    """Features, which sources are present, and the truth of the room and of each source, in `Estimate`'s order."""
     places = [[values[source.active] for values in scene.positions(source)] for source in scene.sources]
     trajectories = [
         linking.Trajectory(

@@ -3,13 +3,15 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import torch
-from safetensors.torch import save
+from safetensors.numpy import save
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
 from agent.builtin.meanings import FORMS, JOINERS, ROLES, TOPICS
 from agent.builtin.network import SCALES
+from audionn.int8 import quantise
 from audionn.weights import has_header_field
 from soundscene.io.writing import Output
 
@@ -63,13 +65,9 @@ class Parser(nn.Module):
     def save(self, words: list[str], path: Path) -> None:
         """Both vectors of each word are summed. Matrices are stored in eight bits, with a scale for each row."""
         kept = {name: value for name, value in self.state_dict().items() if not name.startswith(("own", "projection"))}
-        tensors = {}
+        tensors: dict[str, np.ndarray] = {}
         for name, value in (kept | {"word_vectors": self.eval().embed(torch.arange(len(words)))}).items():
-            if value.dim() == 1:
-                tensors[name] = value
-                continue
-            scales = (value.abs().amax(dim=1, keepdim=True).clamp(min=0.01) / 126).half()
-            tensors |= {name: (value / scales).round().to(torch.int8), name + SCALES: scales}
+            tensors |= {name: value.numpy()} if value.dim() == 1 else quantise(name, value.numpy(), SCALES)
         metadata = {
             "words": " ".join(words),
             "trained_words": str(self.trained_words),

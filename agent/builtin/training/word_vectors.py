@@ -2,22 +2,23 @@
 
 import io
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 
+from grounding.encoders.text import TEXT_MODEL, embed_sentences
 from soundscene.io.writing import write_file
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SIZE = 128
 _COMMON_WORDS = 17_000
 
 
 def common_words() -> list[str]:
     """The encoder's whole words, which it lists commonest first."""
-    pieces = Path(hf_hub_download(ENCODER, "vocab.txt")).read_text(encoding="utf-8").split("\n")
+    pieces = Path(hf_hub_download(TEXT_MODEL, "vocab.txt")).read_text(encoding="utf-8").split("\n")
     return [piece for piece in pieces if piece.isascii() and piece.isalpha() and len(piece) > 1][:_COMMON_WORDS]
 
 
@@ -38,12 +39,4 @@ def word_vectors(words: Sequence[str], cache: Path) -> torch.Tensor:
 
 
 def _encode(words: list[str]) -> np.ndarray:
-    from transformers import AutoModel, AutoTokenizer  # Slow to import, and not needed once the cache is full.
-
-    tokenizer, model = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER).eval()
-    batches = []
-    with torch.inference_mode():
-        for first in range(0, len(words), 256):
-            batch = tokenizer(words[first : first + 256], padding=True, return_tensors="pt")
-            batches.append((model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(dim=1))
-    return torch.cat(batches).numpy()
+    return np.concatenate([embed_sentences(batch).numpy() for batch in batched(words, 256, strict=False)])
