@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from grounding.paper.training.captions import read_descriptions
+from grounding.paper.training.captions import read_clip_texts
 from soundscene.errors import InputError
 from soundscene.io.manifests import manifest_rows
 from soundscene.simulator.sounds import COLUMNS, read_bank
@@ -27,7 +27,7 @@ CLEAN = HEADER + "man.flac,event,male speech,train\nwoman.flac,event,female spee
 def test_every_reader_keeps_every_row_however_it_is_typed(manifest, tmp_path, text):
     shutil.copytree(manifest.parent, tmp_path, dirs_exist_ok=True)
     (tmp_path / "index.csv").write_text(text, encoding="utf-8")
-    bank, clips = read_bank(tmp_path / "index.csv", "train"), read_descriptions(tmp_path / "index.csv", "train")
+    bank, clips = read_bank(tmp_path / "index.csv", "train"), read_clip_texts(tmp_path / "index.csv", "train")
     assert (list(bank.events), bank.background_labels) == (["male speech", "female speech"], ["hum"])
     assert [clip.labels for clip in clips.values()] == [{"male speech"}, {"female speech"}]
 
