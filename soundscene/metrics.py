@@ -1,4 +1,4 @@
-"""DCASE 2025's scores: F at 20 degrees and a relative distance error of 1, direction error and distance error."""
+"""DCASE's scores: F at 20 degrees and a relative distance error of 1, direction error and distance error."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -44,7 +44,9 @@ class _Counts:
         """One class in one frame."""
         self.unmatched += abs(len(references) - len(predictions))
         for reference, prediction in zip(*linear_sum_assignment(errors_deg), strict=True):
-            true_cm, said_cm = references[reference].get("distance", 0), predictions[prediction].get("distance", 0)
+            said_cm = predictions[prediction].get("distance", 0)
+            # A system that gives no distances is scored on direction alone, as before 2024.
+            true_cm = references[reference].get("distance", 0) if "distance" in predictions[prediction] else 0
             distance_error = abs(said_cm - true_cm) / true_cm if true_cm else 0
             self.matched += 1
             self.hits += bool(errors_deg[reference, prediction] <= WITHIN_DEG and distance_error <= WITHIN_DISTANCE)
@@ -67,12 +69,18 @@ def folded_errors_deg(references: Rows, predictions: Rows) -> np.ndarray:
 
 
 def spherical_errors_deg(references: Rows, predictions: Rows) -> np.ndarray:
-    """(reference, prediction), for FOA, as DCASE 2024 scores it."""
+    """(reference, prediction), for FOA, as DCASE 2024 scores it. If either has no elevation, on the horizon."""
+    raised = all("elevation" in row for row in (*references, *predictions))
     true, said = (
-        unit_vectors(*(np.array([row[name] for row in rows]) for name in ("azimuth", "elevation")))
+        unit_vectors([row["azimuth"] for row in rows], [row["elevation"] if raised else 0 for row in rows])
         for rows in (references, predictions)
     )
-    return np.degrees(np.arccos((true @ said.T).clip(-1, 1)))
+    return np.degrees(np.arccos((true @ said.T).clip(-1, 1))).round(5)  # Exactly 20 degrees is a hit.
+
+
+def is_all_round(rows: Iterable[Mapping[str, float]]) -> bool:
+    """Whether labels tell the back from the front, which those for two channels do not."""
+    return any("elevation" in row or 90 < row["azimuth"] % 360 < 270 for row in rows)
 
 
 def score_clips(

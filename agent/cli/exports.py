@@ -12,9 +12,9 @@ from soundscene.io.journal import Journal
 from soundscene.io.writing import free_path, write_file
 from soundscene.records import Scene
 
-Format = Literal["json", "dcase", "audacity"]
+Format = Literal["json", "dcase", "starss", "audacity"]
 
-SUFFIXES = {"json": ".json", "dcase": ".csv", "audacity": ".txt"}
+SUFFIXES = {"json": ".json", "dcase": ".csv", "starss": ".csv", "audacity": ".txt"}
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def format_scene(scene: Scene, output_format: Format) -> str:
         )
     if left_out := [track.label for track in scene.tracks if not fits_labels(track)]:
         log.warning("Left out for want of a DCASE class or a direction (JSON keeps them): %s.", ", ".join(left_out))
-    return format_labels(scene)
+    return format_labels(scene, all_round=output_format == "starss")
 
 
 class ResultFolder:

@@ -14,11 +14,11 @@ from soundscene.records import Record, Scene
 
 
 @contextmanager
-def open_input(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that must have content. An InputError raised while it is open gains the file's name."""
+def open_input(path: Path, may_be_empty: bool = False) -> Iterator[BinaryIO]:
+    """Open a file to read. An InputError raised while it is open gains the file's name."""
     try:
         with path.open("rb") as file:
-            if not file.peek(1):
+            if not may_be_empty and not file.peek(1):
                 raise InputError("the file is empty; record or copy it again")
             yield file
     except FileNotFoundError as error:
@@ -32,9 +32,9 @@ def open_input(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[str]:
+def open_text(path: Path, may_be_empty: bool = False) -> Iterator[str]:
     """The text of a UTF-8 file, under the same terms as `open_input`."""
-    with open_input(path) as file:
+    with open_input(path, may_be_empty) as file:
         try:
             text = file.read().decode("utf-8-sig")
         except UnicodeDecodeError as error:

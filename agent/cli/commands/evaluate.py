@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -12,6 +12,9 @@ from soundscene.descriptions import Description
 from soundscene.errors import InputError
 from soundscene.io.dcase import read_rows
 from soundscene.io.files import read_description
+
+if TYPE_CHECKING:
+    from soundscene.metrics import Scores
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +29,6 @@ def evaluate(
     ] = "clap",
 ) -> None:
     """Score DCASE files (F, direction and distance error) or descriptions (Sci-Phi's 15 metrics)."""
-    from soundscene.metrics import score_clips  # SciPy is slow to import.
-
     suffixes = {path.suffix.lower() for path in files_in(references)}
     suffix = ".json" if ".json" in suffixes and ".csv" not in suffixes else ".csv"
     if official and suffix == ".json":
@@ -50,8 +51,7 @@ def evaluate(
         ]
         print_scores(pairs, similarity, as_json)
         return
-    clips = ((read_rows(path), read_rows(said[stem]) if stem in said else None) for stem, path in true.items())
-    scores = score_clips(clips, official)
+    scores = _score_labels(true, said, official)
     if as_json:
         print(scores.model_dump_json())
         return
@@ -65,6 +65,23 @@ def evaluate(
         for label, score in {**scores.labels, "macro": scores.macro}.items()
     ]
     print_table(("Label", "F", "Direction error (deg)", "Relative distance error"), rows)
+
+
+def _score_labels(true: dict[str, Path], said: dict[str, Path], official: bool) -> Scores:
+    from soundscene import metrics  # SciPy is slow to import.
+
+    paired = [said[stem] for stem in true if stem in said]
+    true_all_round, said_all_round = (
+        any(metrics.is_all_round(read_rows(path)) for path in paths) for paths in (true.values(), paired)
+    )
+    if true_all_round and not said_all_round and any(map(read_rows, paired)):
+        log.warning(
+            "The predictions have no back or elevation, so the references are folded onto the front. "
+            "To score Ambisonics on the sphere, use `listen --format starss`."
+        )
+    errors_deg = metrics.spherical_errors_deg if true_all_round and said_all_round else metrics.folded_errors_deg
+    clips = ((read_rows(path), read_rows(said[stem]) if stem in said else None) for stem, path in true.items())
+    return metrics.score_clips(clips, official, errors_deg=errors_deg)
 
 
 def _label_files(folder: Path, suffix: str) -> dict[str, Path]:

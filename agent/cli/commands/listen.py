@@ -51,7 +51,9 @@ def listen(
         check_picture(plot, "--plot")
         if len(paths) > 1:
             raise InputError(f"--plot draws one recording, and {len(paths)} were given; name one")
-    results = ResultFolder(out, SUFFIXES[output_format or "json"]) if out else None
+    # Two formats end in .csv, and neither may pass for the other's finished result.
+    kind = "starss" if output_format == "starss" else ""
+    results = ResultFolder(out, SUFFIXES[output_format or "json"], kind) if out else None
 
     fingerprints, waiting = {}, []
     with progress("Checking", len(paths) if results else 1) as advance:  # Hashing an archive takes a while.

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from soundscene.errors import InputError
-from soundscene.io.dcase import DCASE_CLASSES, fits_labels, format_labels, read_labels, write_labels
+from soundscene.io.dcase import DCASE_CLASSES, fits_labels, format_labels, read_labels, read_rows, write_labels
 from soundscene.io.files import read_scene, write_scene
 from soundscene.records import Scene, Track
 
@@ -51,6 +51,44 @@ def test_the_fifth_column_of_starss_is_elevation(read):
     assert (older.tracks[0].elevation_deg, older.tracks[0].distance_m) == ([12], None)
 
 
+@pytest.mark.parametrize(
+    ("text", "distance_m"),
+    [
+        ("3,8,0,-0.612372,-0.612372,0.5", None),
+        ("3,8,0,-0.3061862,-0.3061862,0.25,2.125", [2.125]),
+        ("3,8,0,-0.612372,-0.612372,0.5,215", [2.15]),
+        ("3;8;0;-0,612372;-0,612372;0,5;2,15", [2.15]),
+        ("3,8,-0.612372,-0.612372,0.5", None),
+        ("Frame,Class,Z,Y,X\n3,8,5e-1,-0.612372,-0.612372", None),
+        ("3,8,-135,30", None),
+        ("3,8,-135,30,215", [2.15]),
+        ("3,8,0,-135,30,2.15", [2.15]),
+        ("3,8,0,-135,30,215,1", [2.15]),
+    ],
+)
+def test_every_ambisonic_form_gives_the_same_place(read, text, distance_m):
+    scene = read(text)
+    (track,) = scene.tracks
+    assert (scene.layout, track.label, track.time_s, track.distance_m) == ("foa", "music", [0.3], distance_m)
+    assert [*track.azimuth_deg, *track.elevation_deg] == pytest.approx([-135, 30], abs=0.001)
+
+
+def test_a_vector_on_the_horizon_is_not_a_distance_and_a_flag(read):
+    assert read("0,1,0,0,1,0\n1,1,0,-1,0,0").tracks[0].azimuth_deg == [90, 180]
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff\r\n", HEADER])
+def test_an_empty_file_has_no_rows_to_score(tmp_path, text):
+    (tmp_path / "clip.csv").write_text(text, "utf-8")
+    assert read_rows(tmp_path / "clip.csv") == []
+
+
+def test_all_round_labels_keep_the_back_and_the_height(read):
+    scene = read("3,8,0,-150,12,320\n")
+    assert read(format_labels(scene, all_round=True)) == scene
+    assert format_labels(read(LABELS), all_round=True) == format_labels(read(LABELS))
+
+
 def test_sources_that_share_an_id_stay_apart(read):
     scene = read(HEADER + "0,1,0,60,100,0\n1,1,0,-50,300,0\n1,1,0,58,100,0\n2,1,0,-48,300,0\n")
     assert [track.azimuth_deg for track in scene.tracks] == [[60, 58], [-50, -48]]
@@ -69,6 +107,8 @@ def test_sources_that_share_an_id_stay_apart(read):
         (HEADER + "0,1,0,30,2.5,0", "line 2.*metres"),
         (LABELS.replace("distance", "distance_m"), "line 1.*centimetres"),
         ("0,1,0,30,250\n", "line 1: elevation"),
+        ("0,1,0,30\n", "line 1 has 4 columns; add a header"),
+        ("0,1,0,1,0,0\n1,1,0,0,1,0\n2,1,0,0,0,0", "line 3: x, y and z are all 0"),
         ("name,price\nnails,3\n", "line 1.*header"),
     ],
 )
