@@ -12,7 +12,7 @@ from earwitness.options import ListenOptions
 from earwitness.recording import Recording
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.audio import Audio
-from soundscene.io.channels import LayoutOption
+from soundscene.io.channels import LayoutOption, Numbers
 from soundscene.queries.engine import cannot_tell
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
@@ -31,17 +31,20 @@ def ask(
     labels: Sequence[str] = (),
     model: str | Path | None = None,
     layout: LayoutOption = "auto",
+    channels: Numbers = None,
+    stream: Numbers = None,
     device: str = "auto",
     cache: bool = True,
 ) -> Answer:
     """Answer a question about audio, a scene, or a file that holds either (scene JSON, DCASE CSV).
 
     `llm` is the language model: Ollama settings, or any LangChain chat model. `labels`, `model` (a folder of
-    weights), `layout` and `device` say how audio is listened to. With `cache`, a file's scene is kept for next time.
+    weights), `layout`, `channels`, `stream` and `device` say how audio is listened to.
+    With `cache`, a file's scene is kept for next time.
     """
     # Listening is slow, so everything that can be checked without it comes first.
     check_question(question, choices)
-    listen_options = ListenOptions(labels, Path(model) if model else None, layout, device)
+    listen_options = ListenOptions(labels, Path(model) if model else None, layout, device, channels, stream)
     recording = Recording(source, listen_options, SceneCache() if cache else None)
     return answer_about(recording, Reasoner(reasoner, llm or Ollama()), question, choices)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from earwitness.inputs import files_in
-from soundscene.io.channels import LayoutOption
+from soundscene.io.channels import Selection
 
 _PACKAGES = ("agent", "prompts", "earwitness", "sci_phi", "dsast", "grounding", "audionn", "soundscene")
 
@@ -38,11 +38,11 @@ def file_state(path: Path) -> tuple[object, ...]:
     return str(path.resolve()), status.st_size, status.st_mtime_ns
 
 
-def settings_key(labels: Sequence[str], model: Path | None, layout: LayoutOption) -> str:
+def settings_key(labels: Sequence[str], model: Path | None, selection: Selection) -> str:
     """All that a scene depends on besides the audio: these options, the weights and the program."""
     folders = [Path(__file__).parents[1] / package for package in _PACKAGES]
     files = [file for folder in folders for file in files_in(folder) if file.suffix != ".pyc"]
     if model:
         files += [model, *files_in(model)]
     weights = sorted(model.glob("*.safetensors")) if model else []
-    return digest(list(labels), layout, *map(file_state, files), *map(content_key, weights))
+    return digest(list(labels), selection, *map(file_state, files), *map(content_key, weights))

@@ -14,6 +14,7 @@ from earwitness.progress import bar
 from sci_phi import ACOUSTICS_FILE_NAME
 from soundscene.audio import Audio, read_audio
 from soundscene.errors import InputError
+from soundscene.io.channels import Selection
 from soundscene.records import Scene
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def listen(
     file = CachedFile.of(source, SceneCache()) if cache and rate is None else None
     if not file:
         return _listen(audio_of(source, rate), asked, model, device, progress)
-    settings = settings_key(asked, Path(model) if model else None, "auto")
+    settings = settings_key(asked, Path(model) if model else None, Selection())
     if (scene := file.get(settings)) is None:
         file.put(settings, scene := _listen(audio_of(source, rate), asked, model, device, progress))
     elif progress:

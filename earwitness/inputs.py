@@ -5,7 +5,7 @@ from pathlib import Path
 
 from soundscene.audio import Audio, read_audio
 from soundscene.errors import InputError
-from soundscene.io.channels import LayoutOption
+from soundscene.io.channels import LayoutOption, Numbers
 from soundscene.io.dcase import read_labels
 from soundscene.io.files import read_scene
 from soundscene.records import Scene
@@ -18,9 +18,11 @@ VIDEO_SUFFIXES = frozenset({".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mt
 SCENE_READERS = {".json": read_scene, ".csv": read_labels}
 
 
-def read_input(path: str | Path, layout: LayoutOption = "auto") -> Audio | Scene:
+def read_input(
+    path: str | Path, layout: LayoutOption = "auto", channels: Numbers = None, stream: Numbers = None
+) -> Audio | Scene:
     reader = SCENE_READERS.get(Path(path).suffix.lower())
-    return reader(path) if reader else read_audio(path, layout)
+    return reader(path) if reader else read_audio(path, layout, channels, stream)
 
 
 def files_in(folder: Path) -> list[Path]:

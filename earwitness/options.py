@@ -11,7 +11,7 @@ from earwitness.inputs import read_input
 from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
-from soundscene.io.channels import LayoutOption
+from soundscene.io.channels import LayoutOption, Numbers, Selection
 from soundscene.records import Scene
 
 
@@ -23,12 +23,15 @@ class ListenOptions:
     model: Path | None = None
     layout: LayoutOption = "auto"
     device: str = "auto"
+    channels: Numbers = None
+    stream: Numbers = None
 
     def __post_init__(self) -> None:
         if isinstance(self.labels, str) or not all(label.strip() for label in self.labels):
             raise InputError('Labels must be a list of texts that are not empty, such as --labels "a dog barking".')
         if self.model is not None and not self.model.exists():
             raise InputError(f"{self.model}: no such folder of weights. To name a language model, use --llm.")
+        self._selection()
 
     def read(self, source: str | Path | Audio | Scene) -> Audio | Scene:
         """What a file holds, without listening to it yet."""
@@ -36,14 +39,16 @@ class ListenOptions:
             return source
         if not isinstance(source, str | Path):
             raise InputError("Give a path, a Scene, or an Audio such as Audio.from_array(samples, rate).")
-        return read_input(source, self.layout)
+        return read_input(source, self.layout, self.channels, self.stream)
 
     def scene_of(self, source: str | Path | Audio | Scene) -> Scene:
         source = self.read(source)
         if isinstance(source, Audio):
             return earwitness.listen(source, labels=self.labels, model=self.model, device=self.device)
-        if self.labels or self.model or self.layout != "auto":
-            ignored = "--labels, --model and --layout were ignored: they apply to audio, not to a saved scene."
+        if self.labels or self.model or self._selection() != Selection():
+            ignored = (
+                "--labels, --model and the choice of channels were ignored: they apply to audio, not to a saved scene."
+            )
             return source.model_copy(update={"warnings": [*source.warnings, ignored]})
         return source
 
@@ -63,4 +68,7 @@ class ListenOptions:
 
     @cached_property
     def key(self) -> str:
-        return settings_key(self.labels, self.model, self.layout)
+        return settings_key(self.labels, self.model, self._selection())
+
+    def _selection(self) -> Selection:
+        return Selection.of(self.layout, self.channels, self.stream)

@@ -22,6 +22,14 @@ Model = Annotated[
 Layout = Annotated[
     LayoutOption, Option("--layout", help="What the channels mean; ms is raw mid-side.", rich_help_panel=_HEARING)
 ]
+Channels = Annotated[
+    str | None,
+    Option("--channels", help="The channels to hear, by number or track name: 3,4 or 3-6.", rich_help_panel=_HEARING),
+]
+Stream = Annotated[
+    str | None,
+    Option("--stream", help="The audio stream to hear, from 1; 1,2 for two mono streams.", rich_help_panel=_HEARING),
+]
 NoCache = Annotated[
     bool, Option("--no-cache", help="Neither read nor write the cache of scenes.", rich_help_panel=_HEARING)
 ]

@@ -10,8 +10,8 @@ MIN_CEILING = 0.05
 
 
 def is_clipped(block: np.ndarray, lossy: bool) -> bool:
-    """Whether (samples, channels) are heavily clipped: at any level, or after a lossy codec only at full scale."""
-    return any(_clipped_count(channel, lossy) > HEAVY_SHARE * len(channel) for channel in block.T.copy())
+    """Whether (channels, samples) are heavily clipped: at any level, or after a lossy codec only at full scale."""
+    return any(_clipped_count(channel, lossy) > HEAVY_SHARE * len(channel) for channel in block)
 
 
 def clipping_warning(first_s: float, total_s: float) -> str:

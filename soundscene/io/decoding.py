@@ -1,115 +1,208 @@
-"""Media file → blocks of float samples, with every channel in the place that the file gives it."""
+"""One audio stream → blocks of samples on the container's clock, through damage, joins and changes of rate."""
 
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import BinaryIO
+from contextlib import suppress
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import av
 import numpy as np
+from av.container import InputContainer
+from av.format import Flags
+from av.stream import Discard
 
 from soundscene.errors import InputError
+from soundscene.io.joins import Part, id3_bytes
+from soundscene.io.media import Media
+from soundscene.io.timeline import Timeline
+from soundscene.io.wave import CHUNK_ID
+from soundscene.io.window import Window
 
-CUT_OFF_WARNING = "The file is cut off or damaged, and was analysed as far as it goes."
+_WITHOUT_CLOCK = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts"})
+"""Bare frames, whose times and length FFmpeg only guesses."""
+_BARE_SAMPLES = frozenset({"aiff", "w64", "caf", "au"})
+_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
+_LONGEST_STALL_S = 600
+"""In a file that declares no length to hold a jump against, or whose clock may jump by design."""
+_END_SLACK_S = 0.2
+_MAX_FAILURES_IN_A_ROW = 100
+_PACKET_SAMPLES = 4096
 
-_FUMA_WAV_GUID_TAIL = bytes.fromhex("2107d3118644c8c1ca000000")
-_WAV_LENGTH_OF_A_PIPE = 0xFFFFFFFF
-_WAV_LENGTH_SLACK_BYTES = 1024  # Some writers leave a chunk or two out of the length.
+
+class Block(NamedTuple):
+    samples: np.ndarray
+    """(channels, samples) of float32, about a second long."""
+    rate: int
 
 
-@dataclass
-class MediaStream:
-    """An open audio stream. `warnings` is complete once `blocks` has been read to its end."""
+class _Piece(NamedTuple):
+    samples: np.ndarray
+    """(channels, samples), in the codec's own number format."""
+    rate: int
+    stamped_s: float | None = None
+    lost_s: float = 0
+    """How much could not be read just before it."""
 
-    stream: av.AudioStream
-    channel_names: list[str]
-    """What the recorder called its tracks, such as W, X, Y, Z; empty if the file does not say."""
-    warnings: list[str] = field(default_factory=list)
+
+class Decoder:
+    """`timeline` and `bits_per_s` are complete once `blocks` has been read to its end."""
+
+    def __init__(self, media: Media, number: int) -> None:
+        self._media, self._number = media, number
+        self.channels = next(len(stream.names) for stream in media.streams if stream.number == number)
+        self.timeline = Timeline()
+        self._bytes, self._decoded_s = 0, 0.0
 
     @property
-    def rate(self) -> int:
-        return self.stream.codec_context.sample_rate
+    def bits_per_s(self) -> float:
+        return 8 * self._bytes / self._decoded_s if self._decoded_s else 0
 
-    @property
-    def channel_count(self) -> int:
-        return self.stream.codec_context.layout.nb_channels
-
-    @property
-    def declared_duration_s(self) -> float:
-        return float((self.stream.duration or 0) * (self.stream.time_base or 0))
-
-    @property
-    def is_lossy(self) -> bool:
-        return not self.stream.codec_context.codec.lossless
-
-    def blocks(self) -> Iterator[np.ndarray]:
-        """Yield (samples, channels) float32 arrays of about a second each."""
-        waiting, count = [], 0
-        for piece in self._pieces():
-            waiting.append(piece)
-            count += len(piece)
-            if count >= self.rate:
-                yield np.concatenate(waiting)
+    def blocks(self) -> Iterator[Block]:
+        waiting: list[np.ndarray] = []
+        count = rate = 0
+        for samples, own_rate in chain.from_iterable(map(self._placed, self._media.parts)):
+            if waiting and (count >= rate or own_rate != rate or samples.dtype != waiting[0].dtype):
+                yield Block(_as_floats(waiting), rate)
                 waiting, count = [], 0
+            waiting.append(samples)
+            count, rate = count + samples.shape[1], own_rate
         if count:
-            yield np.concatenate(waiting)
+            yield Block(_as_floats(waiting), rate)
 
-    def _pieces(self) -> Iterator[np.ndarray]:
-        container = self.stream.container
-        assert isinstance(container, av.container.InputContainer)
-        to_float = av.AudioResampler(format="flt")  # Given no layout or rate, it changes only the number format.
-        decoded_s = 0.0
+    def _placed(self, part: Part) -> Iterator[tuple[np.ndarray, int]]:
+        """One part's samples, with silence for what is missing."""
+        timeline = self.timeline
         try:
-            for frame in container.decode(self.stream):
-                for converted in to_float.resample(frame):
-                    decoded_s += converted.samples / self.rate
-                    yield converted.to_ndarray().reshape(-1, self.channel_count)
-        except av.FFmpegError, ValueError:
-            cut_off = True
+            container = self._media.open(part)
+        except InputError:
+            timeline.is_cut_off = True
+            return
+        with container:
+            streams = container.streams.audio
+            if len(streams) < self._number or not (stream := streams[self._number - 1]).codec_context:
+                timeline.is_cut_off = True
+                return
+            if timeline.now_s:
+                timeline.restarts_s.append(timeline.now_s)
+            origin_s = (container.start_time or 0) / av.time_base - timeline.now_s
+            end_s = None if part.wave else _declared_end_s(container, stream, part.file)
+            has_clock = not part.wave and container.format.name not in _WITHOUT_CLOCK | _BARE_SAMPLES
+            may_jump = end_s is None or container.format.flags & Flags.ts_discont.value
+            is_first = True
+            for piece, following in pairwise(chain(self._pieces(container, stream, part), [None])):
+                assert piece
+                samples, rate, stamped_s, shift_s = piece
+                if has_clock and stamped_s is not None:
+                    # One wrong timestamp must not move the rest, so the next frame has to agree.
+                    if following and following.stamped_s is not None and not is_first and not piece.lost_s:
+                        implied_s = following.stamped_s - samples.shape[1] / rate
+                        if abs(implied_s - origin_s - timeline.now_s) < abs(stamped_s - origin_s - timeline.now_s):
+                            stamped_s = implied_s
+                    longest_s = _LONGEST_STALL_S if may_jump or end_s is None else end_s - origin_s - timeline.now_s + 1
+                    believed_s = timeline.shift_s(stamped_s - origin_s, rate, longest_s, is_first or shift_s > 0)
+                    if believed_s is None:
+                        origin_s = stamped_s - timeline.now_s
+                        timeline.restarts_s += [] if is_first else [timeline.now_s]
+                    shift_s = believed_s or 0
+                is_first = False
+                if (shift := round(shift_s * rate)) > 0:
+                    timeline.skip(shift / rate)
+                    for done in range(0, shift, rate):
+                        yield np.zeros((self.channels, min(rate, shift - done)), np.float32), rate
+                elif shift:
+                    samples = samples[:, -shift:]
+                timeline.now_s += samples.shape[1] / rate
+                yield samples, rate
+            if part.wave:
+                timeline.is_cut_off |= part.wave.is_cut_off
+                timeline.is_understated |= part.wave.is_understated
+            elif end_s is not None and timeline.now_s < end_s - origin_s - _END_SLACK_S:
+                timeline.is_cut_off = True
+
+    def _pieces(self, container: InputContainer, stream: av.AudioStream, part: Part) -> Iterator[_Piece]:
+        is_bare = container.format.name in _WITHOUT_CLOCK
+        lost_s, next_byte = 0.0, None
+        for packet in self._packets(container, stream, part.file):
+            size, position = packet.size, packet.pos if is_bare else None
+            if position is not None and size:
+                if next_byte is not None and position > next_byte:
+                    lost_s += self._lasting_s(part.file, next_byte, position - next_byte)
+                next_byte = position + size
+            try:
+                frames = stream.decode(packet)
+            except av.FFmpegError:
+                if position is not None:
+                    lost_s += self._lasting_s(part.file, position, size)
+                elif size and not part.wave:
+                    lost_s += float((packet.duration or 1) * (stream.time_base or 1))
+                continue
+            self._bytes += size
+            for frame in frames:
+                samples, rate = self._samples(frame), frame.sample_rate
+                self._decoded_s += frame.samples / rate
+                yield _Piece(samples, rate, frame.time, lost_s)
+                lost_s = 0.0
+        self.timeline.is_cut_off |= lost_s > 0
+
+    def _packets(self, container: InputContainer, stream: av.AudioStream, file: Window) -> Iterator[av.Packet]:
+        for other in container.streams:
+            other.discard = Discard.default if other is stream else Discard.all
+        failures, last = 0, None
+        while failures < _MAX_FAILURES_IN_A_ROW:
+            with suppress(av.FFmpegError):  # Most demuxers find their way back after damage.
+                for packet in container.demux(stream):
+                    if packet.size:
+                        failures, last = 0, packet
+                        yield packet
+                break
+            failures += 1
         else:
-            length_is_a_guess = container.format.name in ("mp3", "aac")
-            cut_off = not length_is_a_guess and decoded_s < self.declared_duration_s - 0.5
-        if cut_off and CUT_OFF_WARNING not in self.warnings:
-            self.warnings.append(CUT_OFF_WARNING)
+            self.timeline.is_cut_off = True
+        codec = stream.codec_context
+        if last and last.pos and container.format.name in _BARE_SAMPLES and codec.name.startswith("pcm_"):
+            # These demuxers stop at the length in the header, even where more samples follow.
+            step = _PACKET_SAMPLES * (codec.bit_rate or 0) // (8 * codec.sample_rate)
+            first = last.pos + last.size
+            if 0 < step < file.size - first and not CHUNK_ID.search(file.peek(first, 11)):
+                self.timeline.is_understated = True
+                yield from (av.Packet(file.peek(at, step)) for at in range(first, file.size, step))
+        yield av.Packet()  # Flushes the decoder.
+
+    def _lasting_s(self, file: Window, first: int, count: int) -> float:
+        """How long unreadable bytes would have lasted, at the bit rate so far. A tag takes no time."""
+        is_tag = any(tag in file.peek(first, 16) for tag in _TAGS)
+        return 8 * count / self.bits_per_s if self.bits_per_s and not is_tag else 0
+
+    def _samples(self, frame: av.AudioFrame) -> np.ndarray:
+        samples = frame.to_ndarray()
+        if not frame.format.is_planar:
+            samples = samples.reshape(frame.samples, -1).T
+        if len(samples) == self.channels:
+            return samples
+        # Other channels mean other things. Copies of their mix are heard, and the check gives them no position.
+        return np.tile(_as_floats([samples]).mean(0), (self.channels, 1))
 
 
-@contextmanager
-def open_media(path: Path, file: BinaryIO) -> Iterator[MediaStream]:
-    """Open the first audio stream that has a decoder (iPhone videos add one that has none)."""
-    head = file.read(4096)
-    surplus_bytes = _wav_surplus_bytes(head, file)
-    # No protocols: a playlist posing as audio must not make FFmpeg open other files or the network.
-    options = {"protocol_whitelist": "none", "ignore_length": str(int(surplus_bytes > 0))}
-    file.seek(0)
-    try:
-        container = av.open(file, "r", options=options)
-    except (av.FFmpegError, OSError) as error:
-        if head[4:8] == b"ftyp":
-            raise InputError("its MP4 index is missing or damaged, as in a cut-off file; copy it again") from error
-        raise InputError("not audio that can be read; give a WAV, FLAC, MP3, Ogg, M4A or video file") from error
-    with container:
-        stream = next((s for s in container.streams.audio if s.codec_context and s.codec_context.sample_rate), None)
-        if stream is None:
-            raise InputError("there is no audio stream in it; give a recording with sound")
-        # Field recorders list their tracks in the Broadcast WAV description: "zTRK1=W".
-        names = [name.upper() for name in re.findall(r"TRK\d+=(\w+)", container.metadata.get("comment", ""))]
-        if path.suffix.lower() == ".amb" or _FUMA_WAV_GUID_TAIL in head:
-            names = list("WXYZ")
-        yield MediaStream(stream, names, [CUT_OFF_WARNING] if surplus_bytes else [])
+def _as_floats(pieces: list[np.ndarray]) -> np.ndarray:
+    """End to end, with full scale at 1."""
+    floats = np.empty((len(pieces[0]), sum(piece.shape[1] for piece in pieces)), np.float32)
+    with np.errstate(over="ignore"):
+        np.concatenate(pieces, axis=1, out=floats, casting="unsafe")
+    if (kind := pieces[0].dtype).kind != "f":
+        floats *= 2.0 ** (1 - 8 * kind.itemsize)
+    return floats - 1 if kind.kind == "u" else floats
 
 
-def _wav_surplus_bytes(head: bytes, file: BinaryIO) -> int:
-    """How much longer a WAV file is than its header says. A recorder that loses power leaves the two at odds."""
-    if head[:4] not in (b"RIFF", b"RF64") or head[8:12] != b"WAVE":
-        return 0
-    length = int.from_bytes(head[4:8] if head[:4] == b"RIFF" else head[20:28], "little")
-    surplus = file.seek(0, 2) - 8 - length
-    if length == _WAV_LENGTH_OF_A_PIPE or abs(surplus) <= _WAV_LENGTH_SLACK_BYTES:
-        return 0
-    if surplus > 0:
-        file.seek(8 + length)
-        if file.read(3) == b"ID3":
-            return 0
-    return surplus
+def _declared_end_s(container: InputContainer, stream: av.AudioStream, file: Window) -> float | None:
+    """Where the file says that this stream ends, on its clock."""
+    if container.format.name in _WITHOUT_CLOCK:
+        first_frame = file.peek(id3_bytes(file), 64)
+        if container.format.name != "mp3" or not any(mark in first_frame for mark in (b"Xing", b"Info", b"VBRI")):
+            return None
+    if stream.duration and stream.time_base:
+        return float(((stream.start_time or 0) + stream.duration) * stream.time_base)
+    with suppress(ValueError):  # Matroska has a tag in its place.
+        hours, minutes, seconds = map(float, stream.metadata.get("DURATION", "").split(":"))
+        # A tag that outlasts the file was copied from the one that this was cut out of.
+        return min(3600 * hours + 60 * minutes + seconds, (container.duration or np.inf) / av.time_base)
+    return container.duration / av.time_base if container.duration and len(container.streams) == 1 else None

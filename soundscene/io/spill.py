@@ -3,6 +3,7 @@
 import tempfile
 import threading
 import weakref
+from array import array
 from contextlib import suppress
 from typing import IO
 
@@ -21,12 +22,14 @@ class Spill:
         self.channels, self.length = channels, 0
         self._row_bytes = channels * np.float32().nbytes
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
-        self._sums, self._products = np.zeros(channels), np.zeros((channels, channels))
+        self._sums, self._edges, self._covariances = np.zeros(channels), array("q", [0]), array("d")
         self._position = threading.Lock()
         weakref.finalize(self, discard, self._file)
 
     def append(self, rows: np.ndarray) -> None:
-        """`rows` is (samples, channels)."""
+        """`rows` is (samples, channels), about a second long."""
+        if not len(rows):
+            return
         try:
             self._file.write(rows.astype(np.float32, copy=False).tobytes())
             self._file.flush()
@@ -34,15 +37,20 @@ class Spill:
             raise InputError(
                 f"its samples cannot be kept in the temporary folder ({error.strerror}); set TMPDIR to one with room"
             ) from error
-        exact = rows.astype(np.float64)
+        exact = rows.T.astype(np.float64, order="C")
         self.length += len(rows)
-        self._sums += exact.sum(0)
-        self._products += exact.T @ exact
+        self._sums += (sums := exact.sum(1))
+        exact -= sums[:, None] / len(rows)
+        self._edges.append(self.length)
+        self._covariances.extend((exact @ exact.T).ravel() / len(rows))
 
-    def statistics(self) -> tuple[np.ndarray, np.ndarray]:
-        """The mean of each channel, and their covariance."""
-        mean = self._sums / self.length
-        return mean, self._products / self.length - np.outer(mean, mean)
+    @property
+    def mean(self) -> np.ndarray:
+        return self._sums / self.length
+
+    def covariances(self) -> tuple[np.ndarray, np.ndarray]:
+        """The edges of the appended pieces in samples, and the covariance (piece, channel, channel) within each."""
+        return np.array(self._edges), np.array(self._covariances).reshape(-1, self.channels, self.channels)
 
     def read(self, start: int, stop: int) -> np.ndarray:
         """(channels, samples)"""

@@ -13,7 +13,7 @@ import earwitness
 from earwitness import Audio
 from soundscene.audio import SAMPLE_RATE, LazySamples, read_audio
 from soundscene.geometry import wrap_deg
-from soundscene.io.decoding import CUT_OFF_WARNING
+from soundscene.io.timeline import CUT_OFF_WARNING
 from tests import media
 
 CLOSER = "did the speaker move closer?"

@@ -11,8 +11,7 @@ import soxr
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio, read_audio
 from soundscene.errors import InputError
 from soundscene.geometry import unit_vectors
-from soundscene.io.ambix_check import MAYBE_A_FORMAT
-from soundscene.io.decoding import CUT_OFF_WARNING
+from soundscene.io.timeline import CUT_OFF_WARNING
 from tests.media import RATE, encode
 
 TETRAHEDRON = unit_vectors([45, -45, 135, -135], [35, -35, -35, 35])

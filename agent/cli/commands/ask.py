@@ -37,6 +37,8 @@ def ask(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    channels: options.Channels = None,
+    stream: options.Stream = None,
     device: options.Device = "auto",
     no_cache: options.NoCache = False,
     reasoner: options.Reasoner = "auto",
@@ -54,7 +56,9 @@ def ask(
     if page:
         check_page(page, file)
     ollama = Ollama(llm, host, timeout_s, context_tokens)
-    recording = Recording(file, ListenOptions(labels or (), model, layout, device), None if no_cache else SceneCache())
+    recording = Recording(
+        file, ListenOptions(labels or (), model, layout, device, channels, stream), None if no_cache else SceneCache()
+    )
     chosen = Reasoner(reasoner, ollama)
     noted: set[str] = set()
 

@@ -29,6 +29,8 @@ def batch(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    channels: options.Channels = None,
+    stream: options.Stream = None,
     device: options.Device = "auto",
     no_cache: options.NoCache = False,
     reasoner: options.Reasoner = "auto",
@@ -43,7 +45,7 @@ def batch(
         raise InputError(f"{out} holds the questions; give --out the name of a new file")
     if chart:
         check_chart(chart, questions, out)
-    listen_options, folder = ListenOptions(labels or (), model, layout, device), Clips(clips)
+    listen_options, folder = ListenOptions(labels or (), model, layout, device, channels, stream), Clips(clips)
     chosen = Reasoner(reasoner, Ollama(llm, host, timeout_s, context_tokens))
     with progress("Answering", len(questions)) as advance:
         rows = answer_batch(questions, folder, listen_options, chosen, out, advance, None if no_cache else SceneCache())

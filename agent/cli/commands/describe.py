@@ -25,10 +25,12 @@ def describe(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    channels: options.Channels = None,
+    stream: options.Stream = None,
     device: options.Device = "auto",
 ) -> None:
     """Describe the room, the background, and each source: its words, time, direction, distance, level and clarity."""
-    listen_options, paths = ListenOptions(labels or (), model, layout, device), recordings_in(inputs)
+    listen_options, paths = ListenOptions(labels or (), model, layout, device, channels, stream), recordings_in(inputs)
     results = ResultFolder(out, ".json", "description") if out else None
     failures = 0
     with progress("Files", len(paths)) as advance:

@@ -35,10 +35,12 @@ def listen(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    channels: options.Channels = None,
+    stream: options.Stream = None,
     device: options.Device = "auto",
 ) -> None:
     """List each sound in a recording: what it is, when it sounds, where it is and how it moves."""
-    listen_options = ListenOptions(labels or (), model, layout, device)
+    listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
     paths = recordings_in(inputs)
     printed_format = "json" if as_json else None if out else output_format
     if not out and output_format not in (None, "json") and (as_json or len(paths) > 1):

@@ -24,12 +24,14 @@ def report(
     labels: options.Labels = None,
     model: options.Model = None,
     layout: options.Layout = "auto",
+    channels: options.Channels = None,
+    stream: options.Stream = None,
     device: options.Device = "auto",
     no_cache: options.NoCache = False,
 ) -> None:
     """Write one offline page with a player, a map whose sources move, timelines and the description."""
     check_page(out, file)
-    listen_options = ListenOptions(labels or (), model, layout, device)
+    listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
     write_report(
         Recording(file, listen_options, None if no_cache else SceneCache()), file, out, transcribe=not no_words
     )

@@ -1,0 +1,261 @@
+"""Whether a recording's channels are a microphone pair or a sound field: one check, with one verdict.
+
+The limits were set on simulated validation scenes. `benchmarks/channels.py` measures what they catch and cost.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from soundscene.io.channels import Reading
+from soundscene.io.coherence import Spectra
+from soundscene.io.limits import Limits
+from soundscene.io.spill import Spill
+from soundscene.records import Layout
+
+PANNED_WARNING = "The sounds seem panned in a studio, with no room around them, so there are no distances."
+NO_ELEVATION_WARNING = "The Z channel is silent, so there is no elevation."
+
+_TO_STANDARD = {
+    "mono": np.eye(1),
+    "stereo": np.eye(2),
+    "ms": np.array([[1.0, 1], [1, -1]]),
+    "ambix": np.eye(4),
+    "fuma": np.diag([math.sqrt(2), 1, 1, 1])[[0, 2, 3, 1]],
+    "n3d": np.diag([1, *[3**-0.5] * 3]),
+}
+_CHANNEL_NAMES = {"stereo": ("left", "right"), "ms": ("mid", "side"), "ambix": "WYZX", "fuma": "WXYZ", "n3d": "WYZX"}
+
+_ROUNDING_POWER = 1e-20
+_SILENT_RATIO = 1e-4
+_IDENTICAL_RATIO = 1e-6
+_MULTIPLE_RATIO = 1e-4
+_DEAD_DB = 25
+_WEAK_DB = 10
+_RELATED_SCORE = 7.0
+_LATE_RATIO = 1.7
+_INVERTED_RATIO = 2.5
+_INVERTED_BASS = -0.3
+_PURE_SHARE = 0.08
+_EXCESS_DB = (-4.0, 2.85)
+_DB_PER_HEIGHT_DB = 0.24
+_CONVENTIONS_DB = np.array([0, 3.01, -3.01, 4.77, -4.77])
+"""By how much W is off if the levels follow another convention than the track names do."""
+_STEADY_SPREAD_DB = 4
+_EXCERPTS, _EXCERPT_S = 16, 2
+_CODING_NOISE_DEG = ((0, 16, 24, 32, 48), (25, 20, 10, 5, 0))
+"""By kbit/s for each channel."""
+
+
+class Verdict(NamedTuple):
+    matrix: np.ndarray
+    """(converted channel, stored channel): to mono, left and right, or AmbiX."""
+    layout: Layout
+    warnings: tuple[str, ...] = ()
+    limits: Limits = Limits()
+
+
+class _NoDirection(Exception):
+    def __init__(self, cause: str, mix: np.ndarray, advice: str = "") -> None:
+        """`mix` weighs the stored channels into the one that is still worth hearing."""
+        self.verdict = Verdict(
+            mix[None], "mono", (f"{cause}, so there are labels and times but no positions. {advice}".strip(),)
+        )
+
+
+def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: float | None = None) -> Verdict:
+    """A layout that the user gave is spared all that is inferred, but not what is plain, such as a silent channel."""
+    # FuMa may lack its Z.
+    matrix = _TO_STANDARD[reading.layout][:, : spill.channels]
+    layout: Layout = "mono" if len(matrix) == 1 else "stereo" if len(matrix) == 2 else "foa"
+    edges, covariances = spill.covariances()
+    covariance = np.average(covariances, 0, np.diff(edges))
+    if layout == "mono" or covariance.max() <= _ROUNDING_POWER:
+        return Verdict(matrix, layout)
+
+    def spectra_of(matrix: np.ndarray) -> Spectra:
+        excerpts = (spill.read(*span) for span in _excerpts(edges, np.trace(covariances, 0, 1, 2), rate))
+        weights, mean = matrix.astype(np.float32), spill.mean[:, None].astype(np.float32)
+        return Spectra([np.einsum("ij,js->is", weights, np.subtract(each, mean, order="C")) for each in excerpts], rate)
+
+    warnings: list[str] = []
+    try:
+        if reading.grounds == "count" and layout == "foa" and _repeats_a_pair(covariance):
+            matrix, layout, reading = np.eye(2, 4), "stereo", reading._replace(layout="stereo")
+            warnings.append("Its second pair of channels repeats the first, as a safety track does. Heard the first.")
+        matrix = _check_levels(covariance, matrix, reading)
+        has_room = True
+        if layout == "stereo":
+            spectra = spectra_of(matrix)
+            if reading.grounds != "option":
+                _check_pair(spectra, matrix, reading)
+            has_room = spectra.pure_share() <= _PURE_SHARE
+        elif reading.grounds != "option":
+            matrix = _check_field(spectra_of(matrix), matrix, reading, warnings.append)
+    except _NoDirection as fault:
+        return fault.verdict
+    if layout == "foa" and not matrix[2].any():
+        warnings.append(NO_ELEVATION_WARNING)
+
+    noise_deg = (
+        0.0 if lossy_bits_per_s is None else round(float(np.interp(lossy_bits_per_s / 1000, *_CODING_NOISE_DEG)))
+    )
+    if noise_deg:
+        loss = "" if has_room else " It has also taken the room away, so there are no distances."
+        warnings.append(f"Heavy lossy coding may have moved the directions by about {noise_deg:.0f}°.{loss}")
+    elif not has_room:
+        warnings.append(PANNED_WARNING)
+    if faulty_s := _faulty_stretches(edges / rate, matrix @ covariances @ matrix.T):
+        first, more = faulty_s[0], f" and in {len(faulty_s) - 1} more places" * (len(faulty_s) > 1)
+        warnings.append(
+            f"A channel is dead, or a copy of another, from about {first[0]:.0f} to {first[1]:.0f} s{more}. "
+            "Tracks that sound there have no positions."
+        )
+    return Verdict(matrix, layout, tuple(warnings), Limits(has_room, noise_deg, faulty_s))
+
+
+def _excerpts(edges: np.ndarray, powers: np.ndarray, rate: int) -> list[tuple[int, int]]:
+    """All of a short recording. Of a long one, the loudest moment in each stretch: events may be rare."""
+    length, each = int(edges[-1]), _EXCERPT_S * rate
+    if length <= _EXCERPTS * each:
+        return [(0, length)]
+    loudest = (pieces[powers[pieces].argmax()] for pieces in np.array_split(np.arange(len(powers)), _EXCERPTS))
+    return [(start := min(int(edges[piece]), length - each), start + each) for piece in loudest]
+
+
+def _correlation(covariance: np.ndarray) -> np.ndarray:
+    deviations = np.sqrt(np.diagonal(covariance, 0, -2, -1)) + _ROUNDING_POWER
+    return covariance / deviations[..., None] / deviations[..., None, :]
+
+
+def _repeats_a_pair(covariance: np.ndarray) -> bool:
+    correlation = _correlation(covariance)
+    return bool(min(correlation[0, 2], correlation[1, 3]) > 0.999 and abs(correlation[0, 1]) < 0.99)
+
+
+def _are_identical(covariance: np.ndarray) -> np.ndarray:
+    powers = np.diagonal(covariance, 0, -2, -1)
+    return (powers + powers[..., :1] - 2 * covariance[..., 0, :]).max(-1) <= _IDENTICAL_RATIO * powers[..., 0]
+
+
+def _check_levels(covariance: np.ndarray, matrix: np.ndarray, reading: Reading) -> np.ndarray:
+    """What is plain from the stored channels' powers. A silent Z costs only the elevation."""
+    names = _CHANNEL_NAMES[reading.layout][: len(covariance)]
+    used = covariance[: len(names), : len(names)]
+    powers = np.diag(used)
+    loudest = np.eye(len(covariance))[powers.argmax()]
+    if _are_identical(used):
+        raise _NoDirection("The channels are identical", loudest)
+    silent = [name for name, power in zip(names, powers, strict=True) if power < _SILENT_RATIO * powers.max()]
+    if silent == ["Z"]:
+        return matrix * [[1], [1], [0], [1]]
+    if silent:
+        subject = f"{silent[0]} channel is" if len(silent) == 1 else f"{' and '.join(silent)} channels are"
+        advice = "If two of them are a pair, name those with --channels." * (
+            len(names) > 2 and reading.grounds == "count"
+        )
+        raise _NoDirection(f"The {subject} silent", loudest, advice)
+    if len(names) == 2 and 1 - _correlation(used)[0, 1] ** 2 < _MULTIPLE_RATIO:
+        raise _NoDirection("The channels differ only in gain", loudest)
+    return matrix
+
+
+def _check_pair(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> None:
+    """Nothing is put right: a delay or an inversion cannot be told from the part of it that gave the direction."""
+    powers = spectra.powers[:, :, spectra.band(150, 4000)].sum((1, 2))
+    gap_db, weak, louder = (
+        10 * math.log10(powers.max() / powers.min()),
+        ("left", "right")[powers.argmin()],
+        matrix[powers.argmax()],
+    )
+    sure = f"Use --layout {reading.layout} if you are sure of them."
+    peaks = spectra.peaks(1)
+    unrelated = max(peaks.near, peaks.far) < _RELATED_SCORE
+    if gap_db > (_WEAK_DB if unrelated else _DEAD_DB):
+        raise _NoDirection(f"The {weak} channel is dead or holds only noise, {gap_db:.0f} dB below the other", louder)
+    if unrelated:
+        raise _NoDirection(
+            "The channels are unrelated, as separate microphones or noise are, and not a pair", matrix.mean(0), sure
+        )
+    if peaks.far > _LATE_RATIO * peaks.near:
+        side, late_ms = "right" if peaks.delay_s > 0 else "left", abs(peaks.delay_s) * 1000
+        cause = f"The {side} channel is {late_ms:.1f} ms late, as with a radio link or separate microphones"
+        raise _NoDirection(cause, louder, sure)
+    bass = spectra.bass_correlation()
+    if bass < _INVERTED_BASS or peaks.inverted > peaks.in_phase * (1 if bass < 0 else _INVERTED_RATIO):
+        cause = "The channels are out of phase, as when one's polarity is inverted"
+        raise _NoDirection(
+            cause, louder, f"{sure} Raw mid-side needs --layout ms." if reading.grounds == "count" else sure
+        )
+
+
+def _check_field(spectra: Spectra, matrix: np.ndarray, reading: Reading, warn: Callable[[str], None]) -> np.ndarray:
+    """In AmbiX, Y, Z and X together carry the power of W. FuMa gives them twice that, and N3D or raw capsules thrice."""
+    presumed = reading.grounds == "count"
+    sure = f"Use --layout {reading.layout} if you are sure of them{', or --channels to name a pair' * presumed}."
+    first, mix = np.eye(matrix.shape[1])[0], np.full(matrix.shape[1], 1 / matrix.shape[1])
+    covariance = spectra.whitened_covariance()
+    levels_db = dict(zip("WYZX", 10 * np.log10(np.diag(covariance) / np.trace(covariance)), strict=True))
+    peaks = {name: spectra.peaks(at) for at, name in enumerate("WYZX") if at and matrix[at].any()}
+    unrelated = {name for name, own in peaks.items() if max(own.near, own.far) < _RELATED_SCORE}
+
+    dead = [name for name, level_db in levels_db.items() if level_db < -_DEAD_DB and (name in unrelated or name == "W")]
+    if dead == ["Z"]:
+        matrix, unrelated = matrix * [[1], [1], [0], [1]], unrelated - {"Z"}
+    elif dead:
+        raise _NoDirection(
+            f"Its {' and '.join(dead)} would be dead or only noise as Ambisonics", mix if "W" in dead else first, sure
+        )
+    # A source in the open that lies on one axis leaves the others unrelated too, but keeps the levels in step.
+    if (
+        {"Y", "X"} <= unrelated
+        or (unrelated and spectra.excess_spread_db() > _STEADY_SPREAD_DB)
+        or (presumed and {"Z", "X"} <= unrelated)
+    ):
+        raise _NoDirection("The channels are unrelated, as separate microphones are, and not a sound field", mix, sure)
+    near = max(own.near for own in peaks.values())
+    for own in peaks.values():
+        # A channel that faces away from the source has only its reflections, which come late but never early.
+        if own.far > max(_LATE_RATIO * near, _RELATED_SCORE) or own.early > max(
+            _LATE_RATIO * max(own.near, own.late), 2 * _RELATED_SCORE
+        ):
+            cause = f"The channels are out of step by {abs(own.delay_s) * 1000:.1f} ms, as separate microphones are"
+            raise _NoDirection(cause, mix, sure)
+
+    excess_db = spectra.excess_db()
+    correlation = _correlation(spectra.whitened_covariance(quiet=True))[np.triu_indices(4, 1)]
+    is_one_wave = correlation.min() > 0.9 and abs(excess_db) < 1
+    if presumed and correlation.min() > 0.15 and correlation.mean() > 0.3 and not is_one_wave:
+        cause = "The channels are as alike as the raw microphones of an array or of A-format"
+        raise _NoDirection(cause, first, f"The maker's software converts A-format to AmbiX. {sure}")
+    # Most sound comes from near the horizon. So Z is weaker than X, and FuMa keeps Z where AmbiX has X.
+    height_db = float(np.clip(levels_db["Z"] - levels_db["X"], -4, 4))
+    if not presumed and 2 < abs(excess_db) < 6.5 and (height_db < 0 or excess_db < 0):
+        off_db = _CONVENTIONS_DB[np.abs(_CONVENTIONS_DB - excess_db).argmin()]
+        warn(f"W was turned {'up' if off_db > 0 else 'down'} by {abs(off_db):.0f} dB, to fit the other channels.")
+        return matrix * [[10 ** (off_db / 20)], [1], [1], [1]]
+    if not _EXCESS_DB[0] < excess_db + _DB_PER_HEIGHT_DB * height_db * (excess_db > 0) < _EXCESS_DB[1]:
+        advice = "Use --layout fuma for FuMa, --layout n3d for N3D, --layout ambix if you are sure, or --channels to name a pair."
+        raise _NoDirection(
+            "The channels' levels do not fit AmbiX, as with FuMa, N3D, an array or separate microphones", first, advice
+        )
+    return matrix
+
+
+def _faulty_stretches(edges_s: np.ndarray, covariances: np.ndarray) -> tuple[tuple[float, float], ...]:
+    """Where a cable came loose, or the programme went mono. `covariances` are of the converted channels."""
+    powers = np.diagonal(covariances, 0, 1, 2)
+    horizontal = powers[:, [0, 1, 3]] if powers.shape[1] == 4 else powers
+    # A coincident pair has a null too, but what little it hears there is the same sound.
+    unrelated = np.abs(_correlation(covariances)[:, 0, [1, 3] if powers.shape[1] == 4 else [1]]).min(1) < 0.2
+    ratios = horizontal.min(1) / (horizontal.max(1) + _ROUNDING_POWER)
+    sounding = powers.max(1) > 1e-6 * powers.max()
+    weak = sounding & unrelated & (ratios < 10 ** (-_DEAD_DB / 10))
+    faulty = sounding & ((ratios < _IDENTICAL_RATIO) | _are_identical(covariances))
+    faulty |= weak & (np.convolve(weak, [1, 1, 1])[1:-1] > 1)
+    # The fault begins and ends somewhere within the neighbouring pieces.
+    faulty = np.convolve(faulty, [1, 1, 1])[1:-1] > 0
+    changes = edges_s[np.flatnonzero(np.diff(faulty, prepend=False, append=False))].tolist()
+    return tuple(zip(changes[::2], changes[1::2], strict=True))

@@ -1,0 +1,70 @@
+"""Find the files that were joined end to end into one. FFmpeg would read only the first, or stumble at each join."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from soundscene.io.wave import Wave, read_wave
+from soundscene.io.window import Window
+
+_ID3 = re.compile(rb"ID3[\x02-\x04]\x00.[\x00-\x7f]{4}(?:[A-Z][A-Z0-9]{2}|\x00{3})", re.DOTALL)
+_FLAC = re.compile(rb"fLaC[\x00\x80]\x00\x00\x22")
+_OGG_FIRST_PAGE = re.compile(rb"OggS\x00\x02\x00{8}")
+_MATROSKA = re.compile(rb"\x1a\x45\xdf\xa3.{1,8}\x42\x86\x81\x01", re.DOTALL)
+_OGG_HEADERS_BYTES = 1024
+"""The streams of one Ogg file each have a first page, and these lie together."""
+_SCAN_BYTES = 1 << 20
+_OVERLAP_BYTES = 32
+
+
+class Part(NamedTuple):
+    file: Window
+    wave: Wave | None = None
+
+
+def parts_of(file: Window) -> Iterator[Part]:
+    if wave := read_wave(file):
+        while wave:
+            yield Part(file.within(0, wave.samples_end), wave)
+            wave = read_wave(file := file.within(wave.next_start)) if wave.next_start else None
+        return
+    starts = [0]
+    for start in _starts(file):
+        if start > starts[-1] + _OGG_HEADERS_BYTES:
+            starts.append(start)
+    yield from (Part(file.within(start, stop)) for start, stop in pairwise([*starts, file.size]))
+
+
+def id3_bytes(file: Window, at: int = 0) -> int:
+    """The length of the ID3v2 tag here, or 0."""
+    header = file.peek(at, 13)
+    return 10 + sum(byte << 7 * place for place, byte in enumerate(header[9:5:-1])) if _ID3.match(header) else 0
+
+
+def _starts(file: Window) -> Iterator[int]:
+    first = id3_bytes(file)
+    head = file.peek(first, 32)
+    if head[4:8] == b"ftyp":
+        yield from _mp4_starts(file)
+    elif len(head) > 1 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2:  # MPEG layer 3.
+        # A tag at the very end belongs to the sound before it.
+        yield from (at for at in _scan(file, _ID3, first) if file.peek(at + id3_bytes(file, at), 1) == b"\xff")
+    elif signature := next((each for each in (_FLAC, _OGG_FIRST_PAGE, _MATROSKA) if each.match(head)), None):
+        yield from _scan(file, signature, first + 1)
+
+
+def _scan(file: Window, signature: re.Pattern[bytes], first: int) -> Iterator[int]:
+    for at in range(first, file.size, _SCAN_BYTES):
+        yield from (at + match.start() for match in signature.finditer(file.peek(at, _SCAN_BYTES + _OVERLAP_BYTES)))
+
+
+def _mp4_starts(file: Window) -> Iterator[int]:
+    at = 0
+    while len(header := file.peek(at, 16)) == 16:
+        if header[4:8] == b"ftyp":
+            yield at
+        size = int.from_bytes(header[:4])
+        if (size := int.from_bytes(header[8:]) if size == 1 else size) < 8:
+            return
+        at += size

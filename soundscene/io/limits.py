@@ -1,0 +1,30 @@
+"""What the channel check withholds from a recording's tracks."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from soundscene.records import Track
+
+
+@dataclass(frozen=True)
+class Limits:
+    has_room: bool = True
+    """False where panning or coding has left no reverberation to judge a distance by."""
+    azimuth_noise_deg: float = 0
+    """What lossy coding adds to the standard error."""
+    faulty_s: tuple[tuple[float, float], ...] = ()
+    """Stretches in which the channels hold no direction."""
+
+    def applied_to(self, track: Track) -> Track:
+        if track.azimuth_deg is None:
+            return track
+        update: dict[str, float | None] = {}
+        if self.azimuth_noise_deg:
+            update["azimuth_noise_deg"] = round(math.hypot(track.azimuth_noise_deg, self.azimuth_noise_deg), 1)
+        if not self.has_room:
+            update["distance_m"] = None
+        if (np.searchsorted(np.ravel(self.faulty_s), track.time_s, side="right") % 2).any():
+            update = dict.fromkeys(("azimuth_deg", "elevation_deg", "distance_m"))
+        return track.model_copy(update=update)

@@ -1,0 +1,87 @@
+"""Open a media file, and read what it says about its audio streams."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from soundscene.errors import InputError
+from soundscene.io.channels import Stream
+from soundscene.io.joins import Part, parts_of
+from soundscene.io.track_names import TrackName, groups_in, names_in_description
+from soundscene.io.wave import fuma_names
+from soundscene.io.window import Window
+
+_WAV_PACKET_BYTES = 1 << 16
+
+
+class Media:
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self.parts = list(parts_of(Window(file)))
+        self._unread: InputContainer | None = open_part(self.parts[0])
+        # iPhone videos add a stream that has no decoder.
+        readable = {
+            number: stream
+            for number, stream in enumerate(self._unread.streams.audio, 1)
+            if stream.codec_context and stream.codec_context.sample_rate
+        }
+        if not readable:
+            raise InputError("there is no audio stream in it; give a recording with sound")
+        self.streams = [
+            Stream(
+                number,
+                _names(path, self.parts[0], stream),
+                bool(stream.disposition & Disposition.default),
+                (stream.language or "").removeprefix("und"),
+            )
+            for number, stream in readable.items()
+        ]
+        self.declared_s = {
+            number: float((stream.duration or 0) * (stream.time_base or 0)) for number, stream in readable.items()
+        }
+        self.lossy_codecs = {
+            number: stream.codec_context.codec.canonical_name
+            for number, stream in readable.items()
+            if not stream.codec_context.codec.lossless
+        }
+
+    def open(self, part: Part) -> InputContainer:
+        """A container at its start, for the caller to close. Opening is slow, so the first is used again."""
+        container, self._unread = self._unread, None
+        return container or open_part(part)
+
+
+def open_part(part: Part) -> InputContainer:
+    # No protocols: a playlist posing as audio must not make FFmpeg open other files or the network.
+    options = {"protocol_whitelist": "none"}
+    if part.wave:
+        options |= {"ignore_length": "1", "max_size": str(_WAV_PACKET_BYTES)}
+    try:
+        return av.open(part.file.within(), "r", container_options=options)
+    except (av.FFmpegError, OSError) as error:
+        if part.file.peek(4, 4) == b"ftyp":
+            raise InputError("its MP4 index is missing or damaged, as in a cut-off file; copy it again") from error
+        raise InputError("not audio that can be read; give a WAV, FLAC, MP3, Ogg, M4A or video file") from error
+
+
+def _names(path: Path, part: Part, stream: av.AudioStream) -> list[TrackName]:
+    """The recorder's own names come before the container's layout, which is often only a default."""
+    speakers = [channel.name for channel in stream.codec_context.layout.channels]
+    count = len(speakers)
+    tags = {key.lower(): text for key, text in (stream.container.metadata | stream.metadata).items()}
+    if path.suffix.lower() == ".amb" and count > 2:
+        return fuma_names(count)
+    if part.wave and part.wave.names and len(part.wave.names) == count:
+        return part.wave.names
+    if names := names_in_description(f"{tags.get('comment', '')}\n{tags.get('description', '')}", count):
+        return names
+    if count == 1 and speakers[0] not in ("FL", "FR"):
+        own = {key.lower(): text for key, text in stream.metadata.items()}
+        return [TrackName(own.get("title") or own.get("name") or "")]
+    # Writers give any four channels the mask of quad, so loudspeakers count only where they are a pair at most.
+    names = [TrackName(name if name.startswith("AMBI") or name in ("FL", "FR") else "") for name in speakers]
+    is_field = any(name.startswith("AMBI") for name in speakers)
+    is_pair = set(speakers) <= {"FL", "FR", "LFE"} and (count == 1 or groups_in(names))
+    return names if is_field or is_pair else [TrackName("")] * count

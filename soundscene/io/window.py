@@ -1,0 +1,37 @@
+"""A stretch of an open file, read as a file of its own."""
+
+import io
+from typing import BinaryIO
+
+
+class Window(io.RawIOBase):
+    """It keeps its own position, so that several can read one file in turn."""
+
+    def __init__(self, file: BinaryIO, start: int = 0, stop: int | None = None) -> None:
+        self._file, self._start, self._position = file, start, 0
+        self.size = (file.seek(0, io.SEEK_END) if stop is None else stop) - start
+        self.name = getattr(file, "name", "")  # FFmpeg takes the ending as a hint.
+
+    def within(self, start: int = 0, stop: int | None = None) -> Window:
+        return Window(self._file, self._start + start, self._start + (self.size if stop is None else stop))
+
+    def peek(self, at: int, count: int) -> bytes:
+        if not 0 <= at < self.size:
+            return b""
+        self._file.seek(self._start + at)
+        return self._file.read(min(count, self.size - at))
+
+    def read(self, size: int = -1) -> bytes:
+        content = self.peek(self._position, self.size if size < 0 else size)
+        self._position += len(content)
+        return content
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self.size)[whence]
+        return self._position
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
