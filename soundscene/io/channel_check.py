@@ -4,7 +4,6 @@ The limits were set on simulated validation scenes. `benchmarks/channels.py` mea
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +25,7 @@ _TO_STANDARD = {
     "fuma": np.diag([math.sqrt(2), 1, 1, 1])[[0, 2, 3, 1]],
     "n3d": np.diag([1, *[3**-0.5] * 3]),
 }
+_WITHOUT_Z = np.array([[1], [1], [0], [1]])
 _CHANNEL_NAMES = {"stereo": ("left", "right"), "ms": ("mid", "side"), "ambix": "WYZX", "fuma": "WXYZ", "n3d": "WYZX"}
 
 _ROUNDING_POWER = 1e-20
@@ -36,6 +36,8 @@ _DEAD_DB = 25
 _WEAK_DB = 10
 _RELATED_SCORE = 7.0
 _LATE_RATIO = 1.7
+_LATE_CHANNEL_RATIO = 3.5
+_REFLECTION_SHARE = 0.2
 _INVERTED_RATIO = 2.5
 _INVERTED_BASS = -0.3
 _PURE_SHARE = 0.08
@@ -43,7 +45,9 @@ _EXCESS_DB = (-4.0, 2.85)
 _DB_PER_HEIGHT_DB = 0.24
 _CONVENTIONS_DB = np.array([0, 3.01, -3.01, 4.77, -4.77])
 """By how much W is off if the levels follow another convention than the track names do."""
-_STEADY_SPREAD_DB = 4
+_ON_AXIS_DB, _STEADY_SPREAD_DB = 0.7, 4
+_ALIKE = (0.16, 0.42)
+"""The least and the mean correlation."""
 _EXCERPTS, _EXCERPT_S = 16, 2
 _CODING_NOISE_DEG = ((0, 16, 24, 32, 48), (25, 20, 10, 5, 0))
 """By kbit/s for each channel."""
@@ -93,7 +97,10 @@ def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: 
                 _check_pair(spectra, matrix, reading)
             has_room = spectra.pure_share() <= _PURE_SHARE
         elif reading.grounds != "option":
-            matrix = _check_field(spectra_of(matrix), matrix, reading, warnings.append)
+            matrix = _check_field(spectra := spectra_of(matrix), matrix, reading)
+            if gain_db := _check_convention(spectra, reading, np.eye(spill.channels)[0]):
+                matrix = matrix * [[10 ** (gain_db / 20)], [1], [1], [1]]
+                warnings.append(f"W was changed by {gain_db:+.0f} dB, to fit the other channels.")
     except _NoDirection as fault:
         return fault.verdict
     if layout == "foa" and not matrix[2].any():
@@ -150,14 +157,14 @@ def _check_levels(covariance: np.ndarray, matrix: np.ndarray, reading: Reading) 
         raise _NoDirection("The channels are identical", loudest)
     silent = [name for name, power in zip(names, powers, strict=True) if power < _SILENT_RATIO * powers.max()]
     if silent == ["Z"]:
-        return matrix * [[1], [1], [0], [1]]
+        return matrix * _WITHOUT_Z
     if silent:
         subject = f"{silent[0]} channel is" if len(silent) == 1 else f"{' and '.join(silent)} channels are"
         advice = "If two of them are a pair, name those with --channels." * (
             len(names) > 2 and reading.grounds == "count"
         )
         raise _NoDirection(f"The {subject} silent", loudest, advice)
-    if len(names) == 2 and 1 - _correlation(used)[0, 1] ** 2 < _MULTIPLE_RATIO:
+    if reading.layout == "stereo" and 1 - _correlation(used)[0, 1] ** 2 < _MULTIPLE_RATIO:
         raise _NoDirection("The channels differ only in gain", loudest)
     return matrix
 
@@ -191,57 +198,52 @@ def _check_pair(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> None:
         )
 
 
-def _check_field(spectra: Spectra, matrix: np.ndarray, reading: Reading, warn: Callable[[str], None]) -> np.ndarray:
-    """In AmbiX, Y, Z and X together carry the power of W. FuMa gives them twice that, and N3D or raw capsules thrice."""
+def _check_field(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> np.ndarray:
+    """Whether the four channels hear one sound at one point. A dead Z costs only the elevation."""
     presumed = reading.grounds == "count"
     sure = f"Use --layout {reading.layout} if you are sure of them{', or --channels to name a pair' * presumed}."
-    first, mix = np.eye(matrix.shape[1])[0], np.full(matrix.shape[1], 1 / matrix.shape[1])
-    covariance = spectra.whitened_covariance()
-    levels_db = dict(zip("WYZX", 10 * np.log10(np.diag(covariance) / np.trace(covariance)), strict=True))
+    mix = np.full(matrix.shape[1], 1 / matrix.shape[1])
     peaks = {name: spectra.peaks(at) for at, name in enumerate("WYZX") if at and matrix[at].any()}
     unrelated = {name for name, own in peaks.items() if max(own.near, own.far) < _RELATED_SCORE}
-
-    dead = [name for name, level_db in levels_db.items() if level_db < -_DEAD_DB and (name in unrelated or name == "W")]
-    if dead == ["Z"]:
-        matrix, unrelated = matrix * [[1], [1], [0], [1]], unrelated - {"Z"}
-    elif dead:
-        raise _NoDirection(
-            f"Its {' and '.join(dead)} would be dead or only noise as Ambisonics", mix if "W" in dead else first, sure
-        )
-    # A source in the open that lies on one axis leaves the others unrelated too, but keeps the levels in step.
-    if (
-        {"Y", "X"} <= unrelated
-        or (unrelated and spectra.excess_spread_db() > _STEADY_SPREAD_DB)
-        or (presumed and {"Z", "X"} <= unrelated)
-    ):
-        raise _NoDirection("The channels are unrelated, as separate microphones are, and not a sound field", mix, sure)
+    # A source in the open that lies on one axis leaves the others unrelated too, but then no power is missing.
+    on_axis = abs(spectra.excess_db()) < _ON_AXIS_DB and spectra.excess_spread_db() < _STEADY_SPREAD_DB
+    if {"Y", "X"} <= unrelated or (unrelated - {"Z"} and not on_axis):
+        cause = "Some channels are dead, hold only noise or are separate microphones, and not a sound field"
+        raise _NoDirection(cause, mix, sure)
     near = max(own.near for own in peaks.values())
-    for own in peaks.values():
-        # A channel that faces away from the source has only its reflections, which come late but never early.
-        if own.far > max(_LATE_RATIO * near, _RELATED_SCORE) or own.early > max(
-            _LATE_RATIO * max(own.near, own.late), 2 * _RELATED_SCORE
-        ):
+    for name, own in peaks.items():
+        # A channel that faces away from the source has only reflections: late but weak, and never early.
+        is_late = name != "Z" and own.late > max(_LATE_CHANNEL_RATIO * own.near, _REFLECTION_SHARE * near)
+        is_early = own.early > _LATE_RATIO * max(own.near, own.late)
+        if own.far > 2 * _RELATED_SCORE and (is_late or is_early or own.far > _LATE_RATIO * near):
             cause = f"The channels are out of step by {abs(own.delay_s) * 1000:.1f} ms, as separate microphones are"
             raise _NoDirection(cause, mix, sure)
+    powers = np.diag(spectra.whitened_covariance)
+    return matrix * _WITHOUT_Z if "Z" in unrelated and powers[2] < powers[0] * 10 ** (-_DEAD_DB / 10) else matrix
 
-    excess_db = spectra.excess_db()
-    correlation = _correlation(spectra.whitened_covariance(quiet=True))[np.triu_indices(4, 1)]
+
+def _check_convention(spectra: Spectra, reading: Reading, first: np.ndarray) -> float:
+    """By how many dB W must be raised, which is known only where names give the order.
+
+    In AmbiX, Y, Z and X together carry the power of W. FuMa gives them twice that, and N3D or raw capsules thrice.
+    """
+    presumed, excess_db, covariance = reading.grounds == "count", spectra.excess_db(), spectra.whitened_covariance
+    correlation = _correlation(covariance)[np.triu_indices(4, 1)]
+    # Capsules a few centimetres apart hear every sound in phase. AmbiX does so only for one from up front-left.
     is_one_wave = correlation.min() > 0.9 and abs(excess_db) < 1
-    if presumed and correlation.min() > 0.15 and correlation.mean() > 0.3 and not is_one_wave:
+    if presumed and correlation.min() > _ALIKE[0] and correlation.mean() > _ALIKE[1] and not is_one_wave:
         cause = "The channels are as alike as the raw microphones of an array or of A-format"
-        raise _NoDirection(cause, first, f"The maker's software converts A-format to AmbiX. {sure}")
+        advice = "The maker's software converts A-format to AmbiX. Use --layout ambix if you are sure of them."
+        raise _NoDirection(cause, first, advice)
     # Most sound comes from near the horizon. So Z is weaker than X, and FuMa keeps Z where AmbiX has X.
-    height_db = float(np.clip(levels_db["Z"] - levels_db["X"], -4, 4))
+    height_db = float(np.clip(10 * np.log10(covariance[2, 2] / covariance[3, 3]), -4, 4))
     if not presumed and 2 < abs(excess_db) < 6.5 and (height_db < 0 or excess_db < 0):
-        off_db = _CONVENTIONS_DB[np.abs(_CONVENTIONS_DB - excess_db).argmin()]
-        warn(f"W was turned {'up' if off_db > 0 else 'down'} by {abs(off_db):.0f} dB, to fit the other channels.")
-        return matrix * [[10 ** (off_db / 20)], [1], [1], [1]]
+        return _CONVENTIONS_DB[np.abs(_CONVENTIONS_DB - excess_db).argmin()]
     if not _EXCESS_DB[0] < excess_db + _DB_PER_HEIGHT_DB * height_db * (excess_db > 0) < _EXCESS_DB[1]:
-        advice = "Use --layout fuma for FuMa, --layout n3d for N3D, --layout ambix if you are sure, or --channels to name a pair."
-        raise _NoDirection(
-            "The channels' levels do not fit AmbiX, as with FuMa, N3D, an array or separate microphones", first, advice
-        )
-    return matrix
+        cause = "The channels' levels do not fit AmbiX, as with FuMa, N3D, an array or separate microphones"
+        advice = "Use --layout fuma, --layout n3d or --layout ambix if you know which, or --channels to name a pair."
+        raise _NoDirection(cause, first, advice)
+    return 0
 
 
 def _faulty_stretches(edges_s: np.ndarray, covariances: np.ndarray) -> tuple[tuple[float, float], ...]:

@@ -153,7 +153,8 @@ def _fault(channels: Sequence[Channel], trust_names: bool) -> str | None:
     if trust_names and (fault := fault_in([channel.name for channel in channels])):
         return fault
     if (count := len(channels)) != 2 and math.isqrt(count) ** 2 != count:
-        return f"Its {count} channels are neither a pair nor Ambisonics, but a surround mix, separate tracks or a microphone array"
+        others = "a surround mix, separate tracks or a microphone array"
+        return f"Its {count} channels are neither a pair nor Ambisonics, but {others}"
     return None
 
 

@@ -62,7 +62,7 @@ class Spectra:
         return self._spectra[1:] * self._spectra[0].conj()
 
     def peaks(self, channel: int) -> Peaks:
-        """GCC-PHAT against the first channel, with more weight on the moments when each frequency is loud."""
+        """GCC-PHAT against the first channel, weighted toward the moments when each frequency is loud."""
         magnitudes = np.sqrt(self.powers[0]) * np.sqrt(self.powers[channel])
         typical = magnitudes.mean(0)
         audible = (self._hz > 60) & (typical > 1e-6 * typical.max())
@@ -81,7 +81,7 @@ class Spectra:
         return float((self._crosses[0, :, bass].real / np.sqrt(self.powers[:, :, bass]).prod(0)).mean())
 
     def pure_share(self) -> float:
-        """The share of a pair's loud treble in which one channel is a multiple of the other. In a room there is little."""
+        """The share of a pair's loud treble in which one channel is a multiple of the other: little, in a room."""
         width = max(round(_CELL_HZ / self._hz[1]), 16)
         treble = self.band(1200, self._rate)
         cells = np.arange(0, len(self._hz) - treble.start - width, width)
@@ -108,11 +108,10 @@ class Spectra:
         heard = whitened[:, whitened.sum(0) >= 0.01 * whitened.sum(0).mean()]
         return float(np.ptp(np.quantile(10 * np.log10(heard[1:].sum(0) / heard[0]), (0.1, 0.9))))
 
-    def whitened_covariance(self, quiet: bool = False) -> np.ndarray:
-        """(channel, channel), with every cell of the midrange counting alike. `quiet` cells are the more diffuse half."""
+    @cached_property
+    def whitened_covariance(self) -> np.ndarray:
+        """(channel, channel), with every cell of the midrange counting alike."""
         band = self.band(100, 1500)
-        totals = self.powers[:, :, band].sum(0)
-        weights = (totals <= np.median(totals, 0) if quiet else 1) / np.sqrt(totals)
-        cells = (self._spectra[:, :, band] * weights).reshape(len(self.powers), -1)
+        cells = (self._spectra[:, :, band] / np.sqrt(self.powers[:, :, band].sum(0))).reshape(len(self.powers), -1)
         parts = np.ascontiguousarray(cells).view(np.float32)
         return np.einsum("as,bs->ab", parts, parts).astype(float) + _TINY

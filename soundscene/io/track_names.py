@@ -103,12 +103,12 @@ def _role(track: TrackName) -> tuple[str, str]:
     if acn := _ACN.search(f"{function} {track.name}"):
         return "WYZX"[int(acn[1])] if int(acn[1]) < 4 else "", "acn n3d" if "n3d" in words else "acn"
     head, _, family = function.partition("-")
-    if role := _FUNCTIONS.get(function, _ROLES.get(head.lower(), "")):
-        # Left and right alone say only how a track is panned, which a mixer does to a lavalier too.
-        if not (role in "LR" and not family and _WORN.search(" ".join(words))):
-            return role, family.lower()
+    role, is_worn = _FUNCTIONS.get(function, _ROLES.get(head.lower(), "")), _WORN.search(" ".join(words))
+    # Left and right alone say only how a track is panned, which a mixer does to a lavalier too.
+    if role and (family or not is_worn):
+        return role, family.lower()
     found = [at for at, word in enumerate(words) if word in _ROLES]
-    if not found or _WORN.search(" ".join(words)):
+    if not found or is_worn:
         return "", ""
     # In "M/S Mid" and "X/Y L" the role comes last, and in "L (X/Y)" first.
     at = found[0] if re.search(r"[(\[]", track.name) else found[-1]

@@ -1,0 +1,97 @@
+"""How often the channel check takes positions from good clips, and how often it catches each fault.
+
+python benchmarks/channels.py sounds/index.csv [--heads hrtf] [--rooms rooms/index.csv] [--clips 500]
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from measured_rooms import low_noise, played, read_rooms
+
+from soundscene.audio import SAMPLE_RATE, Audio
+from soundscene.geometry import SPEED_OF_SOUND_M_S, unit_vectors
+from soundscene.simulator import dsp
+from soundscene.simulator.microphones import KINDS, read_heads
+from soundscene.simulator.scenes import Simulator
+from soundscene.simulator.sounds import SoundBank, activity
+from soundscene.simulator.standard import read_test_bank, standard_recipe
+
+CAPSULES = unit_vectors([45, -45, 135, -135], [35.3, -35.3, -35.3, 35.3])
+
+
+def faulty(clip: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray]]:
+    """`other` is another recording."""
+
+    def with_one(change) -> np.ndarray:
+        changed, at = clip.copy(), rng.choice([0, 1, 3] if len(clip) == 4 else [0, 1])
+        changed[at] = change(clip[at])
+        return changed
+
+    other = other * clip.std() / other.std()
+    yield "dead", with_one(lambda own: rng.normal(0, clip.std() * dsp.from_db(rng.uniform(-50, -20)), len(own)))
+    yield "late", with_one(lambda own: np.roll(own, round(dsp.log_uniform(rng, 0.002, 0.05) * SAMPLE_RATE)))
+    yield "unrelated", np.vstack([clip[: len(clip) // 2], other[: len(clip) // 2]])
+    if len(clip) == 2:
+        yield "inverted", with_one(np.negative)
+        return
+    yield "FuMa", clip[[0, 3, 1, 2]] * [[0.5**0.5], [1], [1], [1]]
+    yield "N3D", clip * [[1], *[[3**0.5]] * 3]
+    yield "A-format", (clip[0] + CAPSULES[:, [1, 2, 0]] @ clip[1:]) / 2
+    # To first order, an omni near the centre hears W and the derivative of the component that points at it.
+    offsets_s = CAPSULES[:, [1, 2, 0]] * rng.uniform(0.01, 0.04) / SPEED_OF_SOUND_M_S
+    yield "omni array", clip[0] + offsets_s @ np.gradient(clip[1:], 1 / SAMPLE_RATE, axis=1)
+
+
+def is_doubted(samples: np.ndarray) -> bool:
+    audio = Audio.from_array(samples, SAMPLE_RATE)
+    return audio.layout == "mono" or bool(audio.limits.faulty_s)
+
+
+def measure(name: str, clips: Iterable[np.ndarray]) -> None:
+    rng, doubted, previous = np.random.default_rng(0), defaultdict(list), None
+    for clip in clips:
+        doubted["false alarms"].append(is_doubted(clip))
+        for fault, samples in faulty(clip, previous, rng) if previous is not None else ():
+            doubted[fault].append(is_doubted(samples))
+        previous = clip
+    shares = (f"{fault} {np.mean(own):.1%}" for fault, own in doubted.items())
+    print(f"{name}, {len(doubted['false alarms'])} clips: {', '.join(shares)}", flush=True)
+
+
+def in_rooms(rooms: list[list[dict]], bank: SoundBank, labels: dict[str, float]) -> Iterator[np.ndarray]:
+    """One to three sources at measured places, at 6 to 30 dB over independent noise."""
+    rng, samples, odds = np.random.default_rng(0), 5 * SAMPLE_RATE, np.array(list(labels.values()))
+    while True:
+        room = rooms[rng.integers(len(rooms))]
+        sounds = [
+            bank.excerpt(label, samples, rng)
+            for label in rng.choice(list(labels), rng.integers(1, 4), p=odds / odds.sum())
+        ]
+        mix = sum(played(sound, room[rng.integers(len(room))], activity(sound), rng) for sound in sounds)
+        yield mix + low_noise(*mix.shape, rng) * dsp.from_db(-rng.uniform(6, 30))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("--heads", type=Path)
+    parser.add_argument("--rooms", type=Path)
+    parser.add_argument("--clips", type=int, default=500)
+    options = parser.parse_args()
+    bank, heads = read_test_bank(options.manifest), read_heads(options.heads)
+    for kind in KINDS:
+        scenes = Simulator(bank, heads, standard_recipe(bank, [kind]), list(kind.encode()))
+        measure(f"simulated {kind}", (scene.audio.samples for scene in islice(scenes, options.clips)))
+    for layout in ("binaural", "spaced", "foa") if options.rooms else ():
+        clips = in_rooms(
+            read_rooms(options.rooms, [layout], SAMPLE_RATE), bank, dict(standard_recipe(bank, KINDS).labels)
+        )
+        measure(f"measured {layout}", islice(clips, options.clips))
+
+
+if __name__ == "__main__":
+    main()
