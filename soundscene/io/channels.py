@@ -177,7 +177,8 @@ def _with_notice(reading: Reading, pool: Sequence[Channel], several_streams: boo
     if whole and not several_streams and not decoded:
         return reading
     parts = []
-    if not whole or not several_streams:
+    are_mono_streams = several_streams and not any(channel.position for channel in pool)
+    if not (are_mono_streams or (whole and several_streams)):
         names = [channel.name.name[:20] for channel in reading.channels]
         parts.append(_counted("channel", [at + 1 for at in places]) + (f" ({', '.join(names)})" if all(names) else ""))
     if several_streams:

@@ -27,6 +27,7 @@ _LONGEST_STALL_S = 600
 _END_SLACK_S = 0.2
 _MAX_FAILURES_IN_A_ROW = 100
 _PACKET_SAMPLES = 4096
+_OGG_PAGE_BYTES = 1 << 16
 
 
 class Block(NamedTuple):
@@ -116,8 +117,10 @@ class Decoder:
             if part.wave:
                 timeline.is_cut_off |= part.wave.is_cut_off
                 timeline.is_understated |= part.wave.is_understated
-            elif end_s is not None and timeline.now_s < end_s - origin_s - _END_SLACK_S:
-                timeline.is_cut_off = True
+            elif container.format.name == "ogg":  # It declares no length; FFmpeg looks at its last page.
+                timeline.is_cut_off |= _ends_within_a_page(part.file)
+            elif end_s is not None:
+                timeline.is_cut_off |= timeline.now_s < end_s - origin_s - _END_SLACK_S
 
     def _pieces(self, container: InputContainer, stream: av.AudioStream, part: Part) -> Iterator[_Piece]:
         is_bare = container.format.name in _WITHOUT_CLOCK
@@ -191,6 +194,12 @@ def _as_floats(pieces: list[np.ndarray]) -> np.ndarray:
     if (kind := pieces[0].dtype).kind != "f":
         floats *= 2.0 ** (1 - 8 * kind.itemsize)
     return floats - 1 if kind.kind == "u" else floats
+
+
+def _ends_within_a_page(ogg: Window) -> bool:
+    tail = ogg.peek(max(ogg.size - _OGG_PAGE_BYTES, 0), _OGG_PAGE_BYTES)
+    page = tail[max(tail.rfind(b"OggS\0"), 0) :]
+    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
 
 
 def _declared_end_s(container: InputContainer, stream: av.AudioStream, file: Window) -> float | None:

@@ -9,9 +9,21 @@ from soundscene.io.wave import Wave, read_wave
 from soundscene.io.window import Window
 
 _ID3 = re.compile(rb"ID3[\x02-\x04]\x00.[\x00-\x7f]{4}(?:[A-Z][A-Z0-9]{2}|\x00{3})", re.DOTALL)
-_FLAC = re.compile(rb"fLaC[\x00\x80]\x00\x00\x22")
-_OGG_FIRST_PAGE = re.compile(rb"OggS\x00\x02\x00{8}")
-_MATROSKA = re.compile(rb"\x1a\x45\xdf\xa3.{1,8}\x42\x86\x81\x01", re.DOTALL)
+_SIGNATURES = [
+    re.compile(signature, re.DOTALL)
+    for signature in (
+        rb"fLaC[\x00\x80]\x00\x00\x22",
+        rb"OggS\x00\x02\x00{8}",
+        rb"\x1a\x45\xdf\xa3.{1,8}\x42\x86\x81\x01",  # Matroska
+        rb"FORM....AIF[FC]",
+        rb"riff\x2e\x91\xcf\x11\xa5\xd6",  # Wave64
+        rb"caff\x00\x01\x00\x00desc",
+        rb"RIFF....AVI LIST",
+        rb"FLV\x01.\x00\x00\x00\x09",
+        rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11\xa6\xd9",  # ASF
+    )
+]
+"""How files start. Each is too long to turn up in ten hours of sound by chance."""
 _OGG_HEADERS_BYTES = 1024
 """The streams of one Ogg file each have a first page, and these lie together."""
 _SCAN_BYTES = 1 << 20
@@ -50,7 +62,7 @@ def _starts(file: Window) -> Iterator[int]:
     elif len(head) > 1 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2:  # MPEG layer 3.
         # A tag at the very end belongs to the sound before it.
         yield from (at for at in _scan(file, _ID3, first) if file.peek(at + id3_bytes(file, at), 1) == b"\xff")
-    elif signature := next((each for each in (_FLAC, _OGG_FIRST_PAGE, _MATROSKA) if each.match(head)), None):
+    elif signature := next((each for each in _SIGNATURES if each.match(head)), None):
         yield from _scan(file, signature, first + 1)
 
 

@@ -1,5 +1,6 @@
 """Open a media file, and read what it says about its audio streams."""
 
+import re
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,12 +10,13 @@ from av.stream import Disposition
 
 from soundscene.errors import InputError
 from soundscene.io.channels import Stream
-from soundscene.io.joins import Part, parts_of
+from soundscene.io.joins import Part, id3_bytes, parts_of
 from soundscene.io.track_names import TrackName, groups_in, names_in_description
 from soundscene.io.wave import fuma_names
 from soundscene.io.window import Window
 
 _WAV_PACKET_BYTES = 1 << 16
+_ADTS = re.compile(rb"\xff[\xf0\xf1\xf8\xf9]")
 
 
 class Media:
@@ -58,6 +60,8 @@ def open_part(part: Part) -> InputContainer:
     options = {"protocol_whitelist": "none"}
     if part.wave:
         options |= {"ignore_length": "1", "max_size": str(_WAV_PACKET_BYTES)}
+    elif _ADTS.match(part.file.peek(id3_bytes(part.file), 2)):
+        options["fflags"] = "+noparse"  # The parser would hide how many bytes the demuxer passed over.
     try:
         return av.open(part.file.within(), "r", container_options=options)
     except (av.FFmpegError, OSError) as error:

@@ -85,9 +85,7 @@ def read_wave(file: Window) -> Wave | None:
     elif not names and form[:2] == b"\xfe\xff" and mask == _STEREO_MASK and channels not in (1, 2, 4, 9, 16):
         names = [TrackName("L"), TrackName("R"), *[TrackName("")] * (channels - 2)]  # FFmpeg drops a partial mask.
     # A program that writes to a pipe cannot go back, and puts about the largest size there is.
-    is_placeholder = data.size == 0 or any(
-        0 <= limit - data.size <= 1 << 16 for limit in (1 << 31, 1 << 32, 1 << 63, 1 << 64)
-    )
+    is_placeholder = any(0 <= limit - data.size <= 1 << 16 for limit in (1 << 31, 1 << 32, 1 << 63, 1 << 64))
     return Wave(
         samples_end=data.start + held - held % max(block_bytes, 1),
         next_start=next_start,

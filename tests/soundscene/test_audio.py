@@ -11,7 +11,7 @@ import soxr
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio, read_audio
 from soundscene.errors import InputError
 from soundscene.geometry import unit_vectors
-from soundscene.io.timeline import CUT_OFF_WARNING
+from soundscene.io.timeline import CUT_OFF_WARNING, UNDERSTATED_WARNING
 from tests.media import RATE, encode
 
 TETRAHEDRON = unit_vectors([45, -45, 135, -135], [35, -35, -35, 35])
@@ -106,8 +106,7 @@ def test_fuma_by_option_ending_or_track_names_and_never_as_ambix(tmp_path):
         read_audio(named),
     ):
         assert direction_deg(audio) == pytest.approx([60, 20], abs=0.1)
-    with pytest.raises(InputError, match="--layout fuma"):
-        read_audio(plain)
+    assert (read_audio(plain).layout, "--layout fuma" in read_audio(plain).warnings[0]) == ("mono", True)
 
 
 def a_format(azimuth_deg):
@@ -117,30 +116,26 @@ def a_format(azimuth_deg):
     return (1 + TETRAHEDRON @ np.transpose(directions)) / 2 @ waves
 
 
-@pytest.mark.parametrize("azimuth_deg", [0, 90, 135, 180, 225, 270, 315])
-def test_a_format_in_a_room_is_refused(azimuth_deg):
-    capsules = a_format(azimuth_deg)
-    with pytest.raises(InputError, match="A-format"):
-        Audio.from_array(capsules, RATE)
-    assert Audio.from_array(capsules, RATE, "ambix").layout == "foa"
-
-
-def test_a_format_with_levels_that_ambix_could_give_gets_a_warning():
-    assert Audio.from_array(a_format(45), RATE).warnings == (MAYBE_A_FORMAT,)
+@pytest.mark.parametrize("azimuth_deg", range(0, 360, 45))
+def test_a_format_in_a_room_gets_no_positions(azimuth_deg):
+    audio = Audio.from_array(a_format(azimuth_deg), RATE)
+    assert (audio.layout, "A-format" in audio.warnings[0]) == ("mono", True)
+    assert Audio.from_array(a_format(azimuth_deg), RATE, "ambix").layout == "foa"
 
 
 @pytest.mark.parametrize(("hiss", "gain"), [(1, 1), (0.4, 1.25)])
 def test_ambix_with_noisy_or_mismatched_capsules_needs_its_layout_named(hiss, gain):
     samples = (ambix(-60, 0) + hiss * np.stack([noise(seed) for seed in range(1, 5)])) * [[1], [gain], [gain], [gain]]
-    with pytest.raises(InputError, match="--layout ambix"):
-        Audio.from_array(samples, RATE)
+    audio = Audio.from_array(samples, RATE)
+    assert (audio.layout, "--layout ambix" in audio.warnings[0]) == ("mono", True)
     assert Audio.from_array(samples, RATE, "ambix").layout == "foa"
 
 
 @pytest.mark.parametrize("gain", [1, 0.25])
-def test_stereo_with_a_safety_track_is_not_ambix(gain):
-    with pytest.raises(InputError, match="--layout stereo"):
-        Audio.from_array(np.vstack([stereo(), gain * stereo()]), RATE)
+def test_stereo_with_a_safety_track_is_stereo(gain):
+    audio = Audio.from_array(np.vstack([stereo(), gain * stereo()]), RATE)
+    assert (audio.layout, "safety track" in audio.warnings[0]) == ("stereo", True)
+    assert balance_db(audio) == pytest.approx(6, abs=0.2)
 
 
 def test_ambix_from_where_every_channel_is_in_phase_is_accepted():
@@ -159,8 +154,7 @@ def test_mid_side_becomes_left_and_right():
 
 def test_surround_needs_the_option(tmp_path):
     path = encode(tmp_path / "a.flac", np.vstack([stereo(), ambix()]), "flac", layout="5.1")
-    with pytest.raises(InputError, match="--layout stereo"):
-        read_audio(path)
+    assert (read_audio(path).layout, "--channels" in read_audio(path).warnings[0]) == ("mono", True)
     assert balance_db(read_audio(path, "stereo")) == pytest.approx(6, abs=0.2)
 
 
@@ -210,7 +204,7 @@ def test_a_wav_whose_header_was_never_finished_is_read_whole(tmp_path, declared_
     data[4:8], data[40:44] = (declared_bytes + 36).to_bytes(4, "little"), declared_bytes.to_bytes(4, "little")
     path.write_bytes(data)
     audio = read_audio(path)
-    assert (audio.duration_s, audio.warnings) == (2, (CUT_OFF_WARNING,))
+    assert (audio.duration_s, audio.warnings) == (2, (UNDERSTATED_WARNING,))
 
 
 @pytest.mark.parametrize(

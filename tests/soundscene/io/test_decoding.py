@@ -1,0 +1,164 @@
+import av
+import numpy as np
+import pytest
+import soundfile
+import soxr
+from scipy import signal
+
+from soundscene.audio import SAMPLE_RATE, read_audio
+from soundscene.io.timeline import CUT_OFF_WARNING, UNDERSTATED_WARNING
+from tests.media import RATE, chunk, ixml, mux, wav
+
+CODECS = {
+    "m4a": "aac",
+    "aac": "aac",
+    "ts": "aac",
+    "mkv": "aac",
+    "mp3": "mp3",
+    "opus": "libopus",
+    "flac": "flac",
+    "wav": "pcm_s24le",
+}
+
+
+@pytest.fixture
+def save(clips, tmp_path):
+    def write(ending, start_s=0, stop_s=3, rate=RATE, mono=False, **options):
+        samples = soxr.resample(
+            clips["head"][:, round(start_s * SAMPLE_RATE) : stop_s * SAMPLE_RATE].T, SAMPLE_RATE, rate
+        ).T
+        track = (samples[:1], "mono") if mono else (samples, "stereo")
+        return mux(tmp_path / f"a.{ending}", track, codec=CODECS[ending], rate=rate, **options)
+
+    return write
+
+
+@pytest.fixture
+def shift_s(clips):
+    """How much later than in the clip its sound from 2.3 s is heard."""
+
+    def find(audio):
+        scores = signal.correlate(audio.samples[0], clips["head"][0, 36_800:46_400], "valid")
+        return scores.argmax() / SAMPLE_RATE - 2.3
+
+    return find
+
+
+def overwrite(path, at, content):
+    data = path.read_bytes()
+    path.write_bytes(data[:at] + content + data[at + len(content) :])
+    return path
+
+
+@pytest.mark.parametrize("ending", CODECS)
+def test_a_whole_file_gets_no_warning(save, shift_s, ending):
+    audio = read_audio(save(ending))
+    assert (audio.warnings, shift_s(audio)) == ((), pytest.approx(0, abs=0.03))
+
+
+@pytest.mark.parametrize("ending", ["m4a", "aac", "ts", "mp3", "flac"])
+@pytest.mark.parametrize("share", [0.1, 0.5])
+def test_damage_leaves_a_named_hole_and_moves_nothing(save, shift_s, ending, share):
+    size = (path := save(ending)).stat().st_size
+    audio = read_audio(overwrite(path, int(size * share), bytes(size // 15)))
+    (warning,) = audio.warnings
+    start_s, stop_s = map(float, warning.split("from ")[1].split(" s")[0].split(" to "))
+    assert (start_s, stop_s) == pytest.approx((3 * share, 3 * share + 0.2), abs=0.3)
+    assert shift_s(audio) == pytest.approx(0, abs=0.06)
+
+
+@pytest.mark.parametrize("ending", ["m4a", "ts", "mkv"])
+def test_a_stall_is_silence(save, shift_s, ending):
+    audio = read_audio(save(ending, clock=lambda at_s: at_s + 4 * (at_s > 1)))
+    assert shift_s(audio) == pytest.approx(4, abs=0.03)
+    assert np.abs(audio.span(13, 47)).max() < 1e-3
+    assert "from 1.0" in audio.warnings[0]
+
+
+@pytest.mark.parametrize("ending", ["m4a", "ts", "mkv"])
+def test_times_count_from_the_start_of_the_picture(save, shift_s, ending):
+    audio = read_audio(save(ending, video=True, clock=lambda at_s: at_s + 0.8))
+    assert (shift_s(audio), "0.8 s into" in audio.warnings[0]) == (pytest.approx(0.8, abs=0.03), True)
+
+
+@pytest.mark.parametrize("wobble_s", [0.008, 20])
+def test_wobbling_timestamps_and_a_single_wrong_one_change_nothing(clips, tmp_path, wobble_s):
+    path = mux(
+        tmp_path / "a.mkv", (clips["head"], "stereo"), rate=SAMPLE_RATE, clock=lambda at_s: at_s + 0.008 * (at_s > 2)
+    )
+    with av.open(path) as container:
+        # A Matroska block's time follows its one byte of track number.
+        at = [packet.pos for packet in container.demux()][20] + 1
+    stamp = int.from_bytes(path.read_bytes()[at : at + 2]) + round(1000 * wobble_s)
+    audio = read_audio(overwrite(path, at, stamp.to_bytes(2)))
+    assert audio.warnings == ()
+    np.testing.assert_allclose(audio.samples, clips["head"], atol=2e-4)
+
+
+@pytest.mark.parametrize("ending", CODECS)
+def test_joined_files_of_different_rates_are_heard_to_the_end(save, shift_s, ending):
+    first = save(ending, 0, 2).read_bytes()
+    path = save(ending, 2, 3, rate=24_000)
+    path.write_bytes(first + path.read_bytes())
+    audio = read_audio(path)
+    assert shift_s(audio) == pytest.approx(0, abs=0.1)
+    assert all("joined" in warning for warning in audio.warnings)
+
+
+def test_a_picture_in_the_tag_of_a_joined_mp3_takes_no_time(save, shift_s):
+    first = save("mp3", 0, 2).read_bytes()
+    data = (path := save("mp3", 2, 3)).read_bytes()
+    picture = np.random.default_rng(0).bytes(2**14 - 10)
+    tag = b"ID3\3\0\0\0\1\0\0APIC" + len(picture).to_bytes(4) + bytes(2) + picture
+    path.write_bytes(first + b"TAG" + bytes(125) + tag + data[data.index(b"\xff\xfb") :])
+    audio = read_audio(path)
+    assert (shift_s(audio), len(audio.warnings)) == (pytest.approx(0, abs=0.06), 1)
+
+
+def test_a_stream_that_turns_mono_is_heard_without_positions_from_there(save):
+    first = save("aac", 0, 3).read_bytes()
+    path = save("aac", 0, 3, mono=True)
+    path.write_bytes(first + path.read_bytes())
+    ((start_s, stop_s),) = read_audio(path).limits.faulty_s
+    assert (1.5 < start_s <= 3.1, stop_s) == (True, pytest.approx(6, abs=0.1))
+
+
+@pytest.mark.parametrize("ending", ["aac", "mkv", "mp3", "opus"])
+def test_a_cut_off_file_says_so(save, ending):
+    data = (path := save(ending)).read_bytes()
+    path.write_bytes(data[: len(data) * 3 // 4])
+    audio = read_audio(path)
+    assert (audio.warnings, 1.9 < audio.duration_s < 2.4) == ((CUT_OFF_WARNING,), True)
+
+
+@pytest.mark.parametrize("size", [0, 6000, 6001])
+def test_a_stale_length_hides_neither_the_samples_nor_the_names_after_them(clips, tmp_path, size):
+    path = wav(tmp_path / "a.wav", clips["head"][::-1], after=ixml("R", "L") + chunk(b"note", b"odd"))
+    audio = read_audio(overwrite(path, 40, size.to_bytes(4, "little")))
+    np.testing.assert_allclose(audio.samples, clips["head"], atol=1e-5)
+    assert audio.warnings[1:] == (UNDERSTATED_WARNING,)
+
+
+@pytest.mark.parametrize("size", [0x7FFFEFFC, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF])
+def test_the_lengths_written_to_a_pipe_are_no_cut(clips, tmp_path, size):
+    path = overwrite(wav(tmp_path / "a.wav", clips["head"]), 4, size.to_bytes(4, "little"))
+    audio = read_audio(overwrite(path, 40, size.to_bytes(4, "little")))
+    assert (audio.duration_s, audio.warnings) == (5, ())
+
+
+@pytest.mark.parametrize(
+    "trailer",
+    [b"TAG" + bytes(125), chunk(b"minf", bytes(3000)), chunk(b"LIST", bytes(5000))[:-9]],
+    ids=["tag", "chunk", "cut chunk"],
+)
+def test_what_follows_the_samples_is_not_sound(clips, tmp_path, trailer):
+    path = wav(tmp_path / "a.wav", clips["head"])
+    path.write_bytes(path.read_bytes() + trailer)
+    assert (read_audio(path).duration_s, read_audio(path).warnings) == (5, ())
+
+
+def test_an_aiff_with_a_stale_length_is_read_whole(clips, tmp_path):
+    soundfile.write(path := tmp_path / "a.aiff", clips["head"].T, SAMPLE_RATE)
+    audio = read_audio(overwrite(path, path.read_bytes().index(b"SSND") + 4, (64_008).to_bytes(4)))
+    np.testing.assert_allclose(audio.samples, clips["head"], atol=2e-4)
+    assert audio.warnings == (UNDERSTATED_WARNING,)
