@@ -68,15 +68,14 @@ class Listener:
     def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = no_progress) -> Scene:
         labels = list(dict.fromkeys([*self.grounding.labels, *asked]))
         sounds = bool(audio.swing.any())
-        panned = sounds and audio.layout == "stereo" and panning.is_panned(audio)
+        panned = not audio.limits.has_room
         tracks = self._tracks(panning.with_hiss(audio) if panned else audio, labels, asked, progress) if sounds else []
-        unknowable = {"distance_m": panned, "elevation_deg": not audio.has_elevation}
-        blanks = {name: None for name, missing in unknowable.items() if missing}
+        blanks = {} if audio.has_elevation else {"elevation_deg": None}
         return Scene(
             duration_s=round(audio.duration_s, 3),
             layout=audio.layout,
-            warnings=[*audio.warnings, *[panning.WARNING] * panned],
-            tracks=[track.model_copy(update=blanks) for track in tracks],
+            warnings=list(audio.warnings),
+            tracks=[audio.limits.applied_to(track).model_copy(update=blanks) for track in tracks],
             listened_for=labels,
         )
 
