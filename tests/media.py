@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import av
 import numpy as np
+import soundfile
 
 RATE = 48_000
 
@@ -26,14 +27,15 @@ def encode(path, samples, codec, *, layout="stereo", video=False, comment=None):
     return path
 
 
-def mux(path, *tracks, codec="pcm_s16le", rate=RATE, video=False, clock=lambda at_s: at_s, bit_rate=96_000):
+def mux(path, *tracks, codec="pcm_s16le", rate=RATE, video=False, clock=lambda at_s: at_s):
     """Each track is (samples, layout) or (samples, layout, title). `clock` gives each moment its timestamp."""
     with av.open(path, "w") as container:
         picture = container.add_stream("mpeg4", rate=25, width=32, height=32) if video else None
         streams = [container.add_stream(codec, rate=rate, layout=track[1]) for track in tracks]
         for stream, (samples, _, *title) in zip(streams, tracks, strict=True):
-            stream.bit_rate = bit_rate * len(samples)
-            stream.metadata.update({"title": text for text in title})
+            stream.codec_context.bit_rate = 96_000 * len(samples)
+            if title:
+                stream.metadata["title"] = title[0]
         if picture:
             container.mux(
                 [*picture.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), "uint8"))), *picture.encode()]
@@ -45,6 +47,12 @@ def mux(path, *tracks, codec="pcm_s16le", rate=RATE, video=False, clock=lambda a
                 frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), round(clock(at / rate) * rate)
                 container.mux(stream.encode(frame))
             container.mux(stream.encode())
+    return path
+
+
+def mp3(path, samples, rate=RATE, squeeze=0.5):
+    """At a constant rate, which for 48 kHz falls from 320 to 32 kbit/s as `squeeze` goes from 0 to 1."""
+    soundfile.write(path, samples.T, rate, bitrate_mode="CONSTANT", compression_level=squeeze)
     return path
 
 

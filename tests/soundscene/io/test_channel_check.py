@@ -7,7 +7,7 @@ import soxr
 from soundscene.audio import SAMPLE_RATE, Audio, read_audio
 from soundscene.io.channel_check import NO_ELEVATION_WARNING, PANNED_WARNING
 from soundscene.io.limits import Limits
-from tests.media import mux
+from tests.media import mp3
 from tests.tracks import track
 
 PAIRS = ("xy", "head", "spaced")
@@ -41,7 +41,7 @@ def test_good_recordings_pass(clips, name, seconds):
 
 
 @pytest.mark.parametrize("name", PAIRS)
-@pytest.mark.parametrize(("at", "side"), enumerate(["left", "right"]))
+@pytest.mark.parametrize(("at", "side"), [(0, "left"), (1, "right")])
 def test_a_faulty_side_is_named(clips, name, at, side):
     clip = clips[name]
     assert_no_positions(with_channel(clip, at, -clip[at]), "polarity")
@@ -95,11 +95,10 @@ def test_a_studio_mix_has_no_room(clips):
 
 
 def test_heavy_coding_widens_the_uncertainty_and_is_not_called_panning(clips, tmp_path):
-    def coded(bit_rate):
-        samples = soxr.resample(clips["xy"].T, SAMPLE_RATE, 44_100).T
-        return read_audio(mux(tmp_path / "a.mp3", (samples, "stereo"), codec="mp3", rate=44_100, bit_rate=bit_rate))
+    def coded(squeeze):
+        return read_audio(mp3(tmp_path / "a.mp3", soxr.resample(clips["xy"].T, SAMPLE_RATE, 48_000).T, squeeze=squeeze))
 
-    (warning,) = (poor := coded(16_000)).warnings
+    (warning,) = (poor := coded(0.999)).warnings
     assert ("lossy coding" in warning, "panned" in warning) == (True, False)
     assert poor.limits.applied_to(track(azimuth_noise_deg=2)).azimuth_noise_deg > 15
-    assert coded(64_000).limits == Limits()
+    assert coded(0.65).limits == Limits()

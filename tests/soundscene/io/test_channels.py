@@ -123,7 +123,7 @@ def test_a_stream_marked_as_ambisonic_comes_before_other_streams(tmp_path, clips
     data, box = bytearray(path.read_bytes()), struct.pack(">I4sBBIBB5I", 36, b"SA3D", 0, 0, 1, 0, 0, 4, 0, 1, 2, 3)
     at = data.rindex(b"chan") - 4
     old = int.from_bytes(data[at : at + 4])
-    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"sowt"):
+    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"lpcm"):
         size_at = data.rindex(name) - 4
         data[size_at : size_at + 4] = (int.from_bytes(data[size_at : size_at + 4]) + len(box) - old).to_bytes(4)
     path.write_bytes(data[:at] + box + data[at + old :])

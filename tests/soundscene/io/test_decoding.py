@@ -7,7 +7,7 @@ from scipy import signal
 
 from soundscene.audio import SAMPLE_RATE, read_audio
 from soundscene.io.timeline import CUT_OFF_WARNING, UNDERSTATED_WARNING
-from tests.media import RATE, chunk, ixml, mux, wav
+from tests.media import RATE, chunk, ixml, mp3, mux, wav
 
 CODECS = {
     "m4a": "aac",
@@ -27,6 +27,8 @@ def save(clips, tmp_path):
         samples = soxr.resample(
             clips["head"][:, round(start_s * SAMPLE_RATE) : stop_s * SAMPLE_RATE].T, SAMPLE_RATE, rate
         ).T
+        if ending == "mp3":
+            return mp3(tmp_path / "a.mp3", samples, rate)
         track = (samples[:1], "mono") if mono else (samples, "stereo")
         return mux(tmp_path / f"a.{ending}", track, codec=CODECS[ending], rate=rate, **options)
 
@@ -39,7 +41,8 @@ def shift_s(clips):
 
     def find(audio):
         scores = signal.correlate(audio.samples[0], clips["head"][0, 36_800:46_400], "valid")
-        return scores.argmax() / SAMPLE_RATE - 2.3
+        energies = signal.correlate(audio.samples[0].astype(float) ** 2, np.ones(9600), "valid")
+        return (scores / np.sqrt(energies + 1e-3)).argmax() / SAMPLE_RATE - 2.3
 
     return find
 
