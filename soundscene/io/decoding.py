@@ -25,6 +25,7 @@ _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
 _LONGEST_STALL_S = 600
 """In a file that declares no length to hold a jump against, or whose clock may jump by design."""
 _END_SLACK_S = 0.2
+_FIRST_FRAMES_S = 2
 _MAX_FAILURES_IN_A_ROW = 100
 _PACKET_SAMPLES = 4096
 _OGG_PAGE_BYTES = 1 << 16
@@ -85,10 +86,9 @@ class Decoder:
                 return
             if timeline.now_s:
                 timeline.restarts_s.append(timeline.now_s)
-            origin_s = (container.start_time or 0) / av.time_base - timeline.now_s
+            origin_s = _start_s(container) - timeline.now_s
             end_s = None if part.wave else _declared_end_s(container, stream, part.file)
             has_clock = not part.wave and container.format.name not in _WITHOUT_CLOCK | _BARE_SAMPLES
-            may_jump = end_s is None or container.format.flags & Flags.ts_discont.value
             is_first = True
             for piece, following in pairwise(chain(self._pieces(container, stream, part), [None])):
                 assert piece
@@ -99,7 +99,7 @@ class Decoder:
                         implied_s = following.stamped_s - samples.shape[1] / rate
                         if abs(implied_s - origin_s - timeline.now_s) < abs(stamped_s - origin_s - timeline.now_s):
                             stamped_s = implied_s
-                    longest_s = _LONGEST_STALL_S if may_jump or end_s is None else end_s - origin_s - timeline.now_s + 1
+                    longest_s = _LONGEST_STALL_S if end_s is None else end_s - origin_s - timeline.now_s + 1
                     believed_s = timeline.shift_s(stamped_s - origin_s, rate, longest_s, is_first or shift_s > 0)
                     if believed_s is None:
                         origin_s = stamped_s - timeline.now_s
@@ -114,10 +114,10 @@ class Decoder:
                     samples = samples[:, -shift:]
                 timeline.now_s += samples.shape[1] / rate
                 yield samples, rate
+            timeline.is_cut_off |= part.is_cut_off
             if part.wave:
-                timeline.is_cut_off |= part.wave.is_cut_off
                 timeline.is_understated |= part.wave.is_understated
-            elif container.format.name == "ogg":  # It declares no length; FFmpeg looks at its last page.
+            elif container.format.name == "ogg":
                 timeline.is_cut_off |= _ends_within_a_page(part.file)
             elif end_s is not None:
                 timeline.is_cut_off |= timeline.now_s < end_s - origin_s - _END_SLACK_S
@@ -199,17 +199,30 @@ def _as_floats(pieces: list[np.ndarray]) -> np.ndarray:
 def _ends_within_a_page(ogg: Window) -> bool:
     tail = ogg.peek(max(ogg.size - _OGG_PAGE_BYTES, 0), _OGG_PAGE_BYTES)
     page = tail[max(tail.rfind(b"OggS\0"), 0) :]
-    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
+    if len(page) < 27:
+        return True
+    beyond = len(page) - 27 - page[26] - sum(page[27 : 27 + page[26]])
+    is_marked_last = page[5] & 4  # Not every writer marks it, and a tag may follow it.
+    return beyond < 0 or (beyond > 0 and not is_marked_last)
+
+
+def _start_s(container: InputContainer) -> float:
+    start_s = (container.start_time or 0) / av.time_base
+    # FLAC counts from 0. FFmpeg starts it later if its first frames are damaged, or it was cut out of a longer one.
+    return 0 if container.format.name == "flac" and start_s < _FIRST_FRAMES_S else start_s
 
 
 def _declared_end_s(container: InputContainer, stream: av.AudioStream, file: Window) -> float | None:
     """Where the file says that this stream ends, on its clock."""
+    if container.format.flags & Flags.ts_discont.value:  # FFmpeg only looks at the last timestamp.
+        return None
     if container.format.name in _WITHOUT_CLOCK:
         first_frame = file.peek(id3_bytes(file), 64)
         if container.format.name != "mp3" or not any(mark in first_frame for mark in (b"Xing", b"Info", b"VBRI")):
             return None
     if stream.duration and stream.time_base:
-        return float(((stream.start_time or 0) + stream.duration) * stream.time_base)
+        start = 0 if container.format.name == "flac" else stream.start_time or 0
+        return float((start + stream.duration) * stream.time_base)
     with suppress(ValueError):  # Matroska has a tag in its place.
         hours, minutes, seconds = map(float, stream.metadata.get("DURATION", "").split(":"))
         # A tag that outlasts the file was copied from the one that this was cut out of.

@@ -28,24 +28,32 @@ _OGG_HEADERS_BYTES = 1024
 """The streams of one Ogg file each have a first page, and these lie together."""
 _SCAN_BYTES = 1 << 20
 _OVERLAP_BYTES = 32
+_SLACK_BYTES = 1024
+_FRAGMENT = re.compile(rb"moof\x00\x00\x00\x10mfhd")
 
 
 class Part(NamedTuple):
     file: Window
     wave: Wave | None = None
+    is_cut_off: bool = False
+    """By its own structure, where FFmpeg would not tell."""
 
 
 def parts_of(file: Window) -> Iterator[Part]:
     if wave := read_wave(file):
         while wave:
-            yield Part(file.within(0, wave.samples_end), wave)
+            yield Part(file.within(0, wave.samples_end), wave, wave.is_cut_off)
             wave = read_wave(file := file.within(wave.next_start)) if wave.next_start else None
+        return
+    if file.peek(4, 4) == b"ftyp":
+        yield from _mp4_parts(file)
         return
     starts = [0]
     for start in _starts(file):
         if start > starts[-1] + _OGG_HEADERS_BYTES:
             starts.append(start)
-    yield from (Part(file.within(start, stop)) for start, stop in pairwise([*starts, file.size]))
+    for start, stop in pairwise([*starts, file.size]):
+        yield Part(part := file.within(start, stop), is_cut_off=_declared_bytes(part) > part.size + _SLACK_BYTES)
 
 
 def id3_bytes(file: Window, at: int = 0) -> int:
@@ -57,9 +65,7 @@ def id3_bytes(file: Window, at: int = 0) -> int:
 def _starts(file: Window) -> Iterator[int]:
     first = id3_bytes(file)
     head = file.peek(first, 32)
-    if head[4:8] == b"ftyp":
-        yield from _mp4_starts(file)
-    elif len(head) > 1 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2:  # MPEG layer 3.
+    if len(head) > 1 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2:  # MPEG layer 3.
         # A tag at the very end belongs to the sound before it.
         yield from (at for at in _scan(file, _ID3, first) if file.peek(at + id3_bytes(file, at), 1) == b"\xff")
     elif signature := next((each for each in _SIGNATURES if each.match(head)), None):
@@ -71,12 +77,36 @@ def _scan(file: Window, signature: re.Pattern[bytes], first: int) -> Iterator[in
         yield from (at + match.start() for match in signature.finditer(file.peek(at, _SCAN_BYTES + _OVERLAP_BYTES)))
 
 
-def _mp4_starts(file: Window) -> Iterator[int]:
-    at = 0
-    while len(header := file.peek(at, 16)) == 16:
-        if header[4:8] == b"ftyp":
-            yield at
-        size = int.from_bytes(header[:4])
-        if (size := int.from_bytes(header[8:]) if size == 1 else size) < 8:
-            return
+def _declared_bytes(file: Window) -> int:
+    """Of Wave64 and CAF, whose length FFmpeg takes from what the file holds. A pipe's placeholder declares none."""
+    head, size = file.peek(0, _SCAN_BYTES if file.peek(0, 4) == b"caff" else 24), 0
+    if head.startswith(b"riff"):
+        size = int.from_bytes(head[16:24], "little", signed=True)
+    elif head.startswith(b"caff") and (at := head.find(b"data\0\0\0")) > 0:
+        size = at + int.from_bytes(head[at + 4 : at + 12])
+    return size if size < 1 << 48 else 0
+
+
+def _mp4_parts(file: Window) -> Iterator[Part]:
+    """A fragment whose header is damaged becomes free space, since FFmpeg would stop at it."""
+    start = at = 0
+    is_fragmented = False
+    while len(header := file.peek(at, 16)) >= 8:
+        kind, size = header[4:8], int.from_bytes(header[:4])
+        size = int.from_bytes(header[8:]) if size == 1 else size
+        if kind == b"ftyp" and at:
+            yield Part(file.within(start, at))
+            start, is_fragmented = at, False
+        is_fragmented |= kind == b"moof"
+        if size == 0 and kind == b"mdat":
+            size = file.size - at
+        if is_fragmented and not (8 <= size <= file.size - at and kind.isalnum()):
+            if (fragment := next(_scan(file, _FRAGMENT, at + 20), None)) is None:
+                break
+            size = fragment - 4 - at
+            file.patch(at, (1).to_bytes(4) + b"free" + size.to_bytes(8))
+        if size < 8:
+            break
         at += size
+    # Without fragments the index gives the length, and cameras may append anything.
+    yield Part(file.within(start), is_cut_off=is_fragmented and at != file.size)

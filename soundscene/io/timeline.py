@@ -41,8 +41,9 @@ class Timeline:
         self.holes.append((start_s, self.now_s))
 
     def warnings(self) -> list[str]:
-        late_s = self.holes[0][1] if self.holes and not self.holes[0][0] else 0
-        holes = [f"{start:.2f} to {stop:.2f} s" for start, stop in self.holes if start]
+        # Some writers keep the first frame at 0, and put a late start after it.
+        late_s = max((stop for start, stop in self.holes if start < _JITTER_S), default=0)
+        holes = [f"{start:.2f} to {stop:.2f} s" for start, stop in self.holes if start >= _JITTER_S]
         restarts = [f"{at_s:.1f} s" for at_s in self.restarts_s]
         said = {
             f"The sound starts {late_s:.1f} s into the file, and times count from the file's start.": late_s > 0.1,

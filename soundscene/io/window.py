@@ -7,19 +7,32 @@ from typing import BinaryIO
 class Window(io.RawIOBase):
     """It keeps its own position, so that several can read one file in turn."""
 
-    def __init__(self, file: BinaryIO, start: int = 0, stop: int | None = None) -> None:
+    def __init__(
+        self, file: BinaryIO, start: int = 0, stop: int | None = None, patches: dict[int, bytes] | None = None
+    ) -> None:
         self._file, self._start, self._position = file, start, 0
+        self._patches = {} if patches is None else patches
         self.size = (file.seek(0, io.SEEK_END) if stop is None else stop) - start
         self.name = getattr(file, "name", "")  # FFmpeg takes the ending as a hint.
 
     def within(self, start: int = 0, stop: int | None = None) -> Window:
-        return Window(self._file, self._start + start, self._start + (self.size if stop is None else stop))
+        stop = self.size if stop is None else stop
+        return Window(self._file, self._start + start, self._start + stop, self._patches)
+
+    def patch(self, at: int, content: bytes) -> None:
+        """From now on this is read in place of what the file has there. The file itself is never written."""
+        self._patches[self._start + at] = content
 
     def peek(self, at: int, count: int) -> bytes:
         if not 0 <= at < self.size:
             return b""
-        self._file.seek(self._start + at)
-        return self._file.read(min(count, self.size - at))
+        self._file.seek(first := self._start + at)
+        content = self._file.read(min(count, self.size - at))
+        for place, patch in self._patches.items():
+            low, high = max(place - first, 0), min(place + len(patch) - first, len(content))
+            if low < high:
+                content = content[:low] + patch[first + low - place : first + high - place] + content[high:]
+        return content
 
     def read(self, size: int = -1) -> bytes:
         content = self.peek(self._position, self.size if size < 0 else size)
