@@ -14,6 +14,7 @@ from measured_rooms import low_noise, played, read_rooms
 
 from soundscene.audio import SAMPLE_RATE, Audio
 from soundscene.geometry import SPEED_OF_SOUND_M_S, unit_vectors
+from soundscene.io.limits import Limits
 from soundscene.simulator import dsp
 from soundscene.simulator.microphones import KINDS, read_heads
 from soundscene.simulator.scenes import Simulator
@@ -51,10 +52,16 @@ def is_doubted(samples: np.ndarray) -> bool:
     return audio.layout == "mono" or bool(audio.limits.faulty_s)
 
 
+def is_disturbed(samples: np.ndarray) -> bool:
+    """Whether anything at all is withheld: positions, distances or elevation."""
+    audio = Audio.from_array(samples, SAMPLE_RATE)
+    return audio.channels < len(samples) or audio.limits != Limits() or audio.has_elevation != (len(samples) == 4)
+
+
 def measure(name: str, clips: Iterable[np.ndarray]) -> None:
     rng, doubted, previous = np.random.default_rng(0), defaultdict(list), None
     for clip in clips:
-        doubted["false alarms"].append(is_doubted(clip))
+        doubted["false alarms"].append(is_disturbed(clip))
         for fault, samples in faulty(clip, previous, rng) if previous is not None else ():
             doubted[fault].append(is_doubted(samples))
         previous = clip

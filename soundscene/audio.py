@@ -1,7 +1,7 @@
 """Audio input: any file or array becomes 16 kHz mono, stereo or AmbiX, which can be read a span at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -169,14 +169,9 @@ def _converted(
     spill: Spill, reading: Reading, verdict: Verdict, warnings: Sequence[str]
 ) -> tuple[LazySamples, Layout, tuple[str, ...], Limits]:
     """Each span loses the DC offset and has its channels converted when it is read."""
-    mean, matrix = spill.mean[:, None].astype(np.float32), verdict.matrix.astype(np.float32)
-
-    def read(start: int, stop: int) -> np.ndarray:
-        # Not `@`: it wakes BLAS's threads, whose spinning then slows torch's by a third.
-        return np.einsum("ij,js->is", matrix, np.subtract(spill.read(start, stop), mean, order="C"))
-
     notices = (*filter(None, [reading.notice]), *verdict.warnings, *warnings)
-    return LazySamples((len(matrix), spill.length), read), verdict.layout, notices, verdict.limits
+    samples = LazySamples((len(verdict.matrix), spill.length), partial(spill.mixed, verdict.matrix))
+    return samples, verdict.layout, notices, verdict.limits
 
 
 def _gather(streams: dict[int, Blocks], reading: Reading, lossy: bool = False) -> tuple[Spill, list[str]]:

@@ -27,9 +27,9 @@ def encode(path, samples, codec, *, layout="stereo", video=False, comment=None):
     return path
 
 
-def mux(path, *tracks, codec="pcm_s16le", rate=RATE, video=False, clock=lambda at_s: at_s):
+def mux(path, *tracks, codec="pcm_s16le", rate=RATE, video=False, clock=lambda at_s: at_s, options=None):
     """Each track is (samples, layout) or (samples, layout, title). `clock` gives each moment its timestamp."""
-    with av.open(path, "w") as container:
+    with av.open(path, "w", container_options=options) as container:
         picture = container.add_stream("mpeg4", rate=25, width=32, height=32) if video else None
         streams = [container.add_stream(codec, rate=rate, layout=track[1]) for track in tracks]
         for stream, (samples, _, *title) in zip(streams, tracks, strict=True):

@@ -33,21 +33,22 @@ _SILENT_RATIO = 1e-4
 _IDENTICAL_RATIO = 1e-6
 _MULTIPLE_RATIO = 1e-4
 _DEAD_DB = 25
+_FIGURE_OF_EIGHT_NULL_DB = 35
 _WEAK_DB = 10
-_RELATED_SCORE = 7.0
+_RELATED_SCORE = 6.5
 _LATE_RATIO = 1.7
 _LATE_CHANNEL_RATIO = 3.5
 _REFLECTION_SHARE = 0.2
 _INVERTED_RATIO = 2.5
 _INVERTED_BASS = -0.3
 _PURE_SHARE = 0.08
-_EXCESS_DB = (-4.0, 2.85)
-_DB_PER_HEIGHT_DB = 0.24
+_EXCESS_DB, _DEFICIT_DB = 3.9, -2.2
+_COHERENCE_DB, _STEEPNESS_DB = 2.5, 2.0
+"""From a logistic regression of FuMa against AmbiX."""
 _CONVENTIONS_DB = np.array([0, 3.01, -3.01, 4.77, -4.77])
 """By how much W is off if the levels follow another convention than the track names do."""
 _ON_AXIS_DB, _STEADY_SPREAD_DB = 0.7, 4
-_ALIKE = (0.16, 0.42)
-"""The least and the mean correlation."""
+_IN_PHASE, _ALIKE = 0.1, 0.65
 _EXCERPTS, _EXCERPT_S = 16, 2
 _CODING_NOISE_DEG = ((0, 16, 24, 32, 48), (25, 20, 10, 5, 0))
 """By kbit/s for each channel."""
@@ -79,25 +80,22 @@ def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: 
     if layout == "mono" or covariance.max() <= _ROUNDING_POWER:
         return Verdict(matrix, layout)
 
-    def spectra_of(matrix: np.ndarray) -> Spectra:
-        excerpts = (spill.read(*span) for span in _excerpts(edges, np.trace(covariances, 0, 1, 2), rate))
-        weights, mean = matrix.astype(np.float32), spill.mean[:, None].astype(np.float32)
-        return Spectra([np.einsum("ij,js->is", weights, np.subtract(each, mean, order="C")) for each in excerpts], rate)
-
     warnings: list[str] = []
     try:
         if reading.grounds == "count" and layout == "foa" and _repeats_a_pair(covariance):
             matrix, layout, reading = np.eye(2, 4), "stereo", reading._replace(layout="stereo")
             warnings.append("Its second pair of channels repeats the first, as a safety track does. Heard the first.")
         matrix = _check_levels(covariance, matrix, reading)
+        faulty = _faulty_pieces(matrix @ covariances @ matrix.T)
+        spans = _excerpts(edges, np.trace(covariances, 0, 1, 2), faulty, rate)
+        spectra = Spectra([spill.mixed(matrix, *span) for span in spans], rate)
         has_room = True
         if layout == "stereo":
-            spectra = spectra_of(matrix)
             if reading.grounds != "option":
                 _check_pair(spectra, matrix, reading)
             has_room = spectra.pure_share() <= _PURE_SHARE
         elif reading.grounds != "option":
-            matrix = _check_field(spectra := spectra_of(matrix), matrix, reading)
+            matrix = _check_field(spectra, matrix, reading)
             if gain_db := _check_convention(spectra, reading, np.eye(spill.channels)[0]):
                 matrix = matrix * [[10 ** (gain_db / 20)], [1], [1], [1]]
                 warnings.append(f"W was changed by {gain_db:+.0f} dB, to fit the other channels.")
@@ -114,7 +112,7 @@ def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: 
         warnings.append(f"Heavy lossy coding may have moved the directions by about {noise_deg:.0f}°.{loss}")
     elif not has_room:
         warnings.append(PANNED_WARNING)
-    if faulty_s := _faulty_stretches(edges / rate, matrix @ covariances @ matrix.T):
+    if faulty_s := tuple((start / rate, stop / rate) for start, stop in _runs(edges, faulty)):
         first, more = faulty_s[0], f" and in {len(faulty_s) - 1} more places" * (len(faulty_s) > 1)
         warnings.append(
             f"A channel is dead, or a copy of another, from about {first[0]:.0f} to {first[1]:.0f} s{more}. "
@@ -123,12 +121,20 @@ def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: 
     return Verdict(matrix, layout, tuple(warnings), Limits(has_room, noise_deg, faulty_s))
 
 
-def _excerpts(edges: np.ndarray, powers: np.ndarray, rate: int) -> list[tuple[int, int]]:
-    """All of a short recording. Of a long one, the loudest moment in each stretch: events may be rare."""
+def _runs(edges: np.ndarray, chosen: np.ndarray) -> list[tuple[int, int]]:
+    """The start and stop of each run of chosen pieces."""
+    changes = edges[np.flatnonzero(np.diff(chosen, prepend=False, append=False))].tolist()
+    return list(zip(changes[::2], changes[1::2], strict=True))
+
+
+def _excerpts(edges: np.ndarray, powers: np.ndarray, faulty: np.ndarray, rate: int) -> list[tuple[int, int]]:
+    """What is not known to be faulty. If that is long, the loudest moment in each stretch: events may be rare."""
     length, each = int(edges[-1]), _EXCERPT_S * rate
-    if length <= _EXCERPTS * each:
-        return [(0, length)]
-    loudest = (pieces[powers[pieces].argmax()] for pieces in np.array_split(np.arange(len(powers)), _EXCERPTS))
+    runs = [(start, stop) for start, stop in _runs(edges, ~faulty) if stop - start >= each]
+    usable = np.flatnonzero(~faulty) if runs else np.arange(len(faulty))
+    if len(usable) <= _EXCERPTS * _EXCERPT_S:
+        return runs or [(0, length)]
+    loudest = (pieces[powers[pieces].argmax()] for pieces in np.array_split(usable, _EXCERPTS))
     return [(start := min(int(edges[piece]), length - each), start + each) for piece in loudest]
 
 
@@ -171,7 +177,7 @@ def _check_levels(covariance: np.ndarray, matrix: np.ndarray, reading: Reading) 
 
 def _check_pair(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> None:
     """Nothing is put right: a delay or an inversion cannot be told from the part of it that gave the direction."""
-    powers = spectra.powers[:, :, spectra.band(150, 4000)].sum((1, 2))
+    powers = spectra.midrange_powers()
     gap_db, weak, louder = (
         10 * math.log10(powers.max() / powers.min()),
         ("left", "right")[powers.argmin()],
@@ -211,14 +217,14 @@ def _check_field(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> np.n
         cause = "Some channels are dead, hold only noise or are separate microphones, and not a sound field"
         raise _NoDirection(cause, mix, sure)
     near = max(own.near for own in peaks.values())
-    for name, own in peaks.items():
+    for name, own in sorted(peaks.items(), key=lambda item: -item[1].far):
         # A channel that faces away from the source has only reflections: late but weak, and never early.
         is_late = name != "Z" and own.late > max(_LATE_CHANNEL_RATIO * own.near, _REFLECTION_SHARE * near)
         is_early = own.early > _LATE_RATIO * max(own.near, own.late)
         if own.far > 2 * _RELATED_SCORE and (is_late or is_early or own.far > _LATE_RATIO * near):
             cause = f"The channels are out of step by {abs(own.delay_s) * 1000:.1f} ms, as separate microphones are"
             raise _NoDirection(cause, mix, sure)
-    powers = np.diag(spectra.whitened_covariance)
+    powers = spectra.midrange_powers()
     return matrix * _WITHOUT_Z if "Z" in unrelated and powers[2] < powers[0] * 10 ** (-_DEAD_DB / 10) else matrix
 
 
@@ -227,26 +233,34 @@ def _check_convention(spectra: Spectra, reading: Reading, first: np.ndarray) -> 
 
     In AmbiX, Y, Z and X together carry the power of W. FuMa gives them twice that, and N3D or raw capsules thrice.
     """
-    presumed, excess_db, covariance = reading.grounds == "count", spectra.excess_db(), spectra.whitened_covariance
-    correlation = _correlation(covariance)[np.triu_indices(4, 1)]
+    presumed, excess_db = reading.grounds == "count", spectra.excess_db()
+    advice = "Use --layout fuma, --layout n3d or --layout ambix if you know which, or --channels to name a pair."
     # Capsules a few centimetres apart hear every sound in phase. AmbiX does so only for one from up front-left.
+    correlation = _correlation(spectra.whitened_covariance())[np.triu_indices(4, 1)]
     is_one_wave = correlation.min() > 0.9 and abs(excess_db) < 1
-    if presumed and correlation.min() > _ALIKE[0] and correlation.mean() > _ALIKE[1] and not is_one_wave:
+    if (
+        presumed
+        and correlation.min() > _IN_PHASE
+        and correlation.min() + correlation.mean() > _ALIKE
+        and not is_one_wave
+    ):
         cause = "The channels are as alike as the raw microphones of an array or of A-format"
-        advice = "The maker's software converts A-format to AmbiX. Use --layout ambix if you are sure of them."
-        raise _NoDirection(cause, first, advice)
-    # Most sound comes from near the horizon. So Z is weaker than X, and FuMa keeps Z where AmbiX has X.
-    height_db = float(np.clip(10 * np.log10(covariance[2, 2] / covariance[3, 3]), -4, 4))
-    if not presumed and 2 < abs(excess_db) < 6.5 and (height_db < 0 or excess_db < 0):
+        raise _NoDirection(cause, first, f"The maker's software converts A-format to AmbiX. {advice}")
+    # Noise raises the excess too, so it counts for more among plane waves. And most sound comes from near the
+    # horizon, whereas FuMa's order turns left and right into up and down.
+    coherence, steepness = spectra.plane_waves()
+    evidence_db = _COHERENCE_DB * coherence + _STEEPNESS_DB * steepness if excess_db > 1 else 0
+    fits = -_EXCESS_DB < excess_db < _EXCESS_DB - max(evidence_db, 0)
+    needs_gain = excess_db < _DEFICIT_DB or (not fits and steepness < 0)
+    if not presumed and needs_gain and abs(excess_db) < _CONVENTIONS_DB.max() + 2:
         return _CONVENTIONS_DB[np.abs(_CONVENTIONS_DB - excess_db).argmin()]
-    if not _EXCESS_DB[0] < excess_db + _DB_PER_HEIGHT_DB * height_db * (excess_db > 0) < _EXCESS_DB[1]:
+    if not fits:
         cause = "The channels' levels do not fit AmbiX, as with FuMa, N3D, an array or separate microphones"
-        advice = "Use --layout fuma, --layout n3d or --layout ambix if you know which, or --channels to name a pair."
         raise _NoDirection(cause, first, advice)
     return 0
 
 
-def _faulty_stretches(edges_s: np.ndarray, covariances: np.ndarray) -> tuple[tuple[float, float], ...]:
+def _faulty_pieces(covariances: np.ndarray) -> np.ndarray:
     """Where a cable came loose, or the programme went mono. `covariances` are of the converted channels."""
     powers = np.diagonal(covariances, 0, 1, 2)
     horizontal = powers[:, [0, 1, 3]] if powers.shape[1] == 4 else powers
@@ -254,10 +268,9 @@ def _faulty_stretches(edges_s: np.ndarray, covariances: np.ndarray) -> tuple[tup
     unrelated = np.abs(_correlation(covariances)[:, 0, [1, 3] if powers.shape[1] == 4 else [1]]).min(1) < 0.2
     ratios = horizontal.min(1) / (horizontal.max(1) + _ROUNDING_POWER)
     sounding = powers.max(1) > 1e-6 * powers.max()
-    weak = sounding & unrelated & (ratios < 10 ** (-_DEAD_DB / 10))
+    dead_db = _FIGURE_OF_EIGHT_NULL_DB if powers.shape[1] == 4 else _DEAD_DB
+    weak = sounding & unrelated & (ratios < 10 ** (-dead_db / 10))
     faulty = sounding & ((ratios < _IDENTICAL_RATIO) | _are_identical(covariances))
     faulty |= weak & (np.convolve(weak, [1, 1, 1])[1:-1] > 1)
     # The fault begins and ends somewhere within the neighbouring pieces.
-    faulty = np.convolve(faulty, [1, 1, 1])[1:-1] > 0
-    changes = edges_s[np.flatnonzero(np.diff(faulty, prepend=False, append=False))].tolist()
-    return tuple(zip(changes[::2], changes[1::2], strict=True))
+    return np.convolve(faulty, [1, 1, 1])[1:-1] > 0

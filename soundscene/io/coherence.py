@@ -75,6 +75,9 @@ class Spectra:
             near.max(), -near.min(), far[:middle].max(), far[middle:].max(), (far.argmax() - middle) / self._rate
         )
 
+    def midrange_powers(self) -> np.ndarray:
+        return self.powers[:, :, self.band(150, 4000)].sum((1, 2))
+
     def bass_correlation(self) -> float:
         """Of a pair. Waves this long reach both of its microphones in phase, from almost anywhere."""
         bass = self.band(40, 250)
@@ -82,15 +85,26 @@ class Spectra:
 
     def pure_share(self) -> float:
         """The share of a pair's loud treble in which one channel is a multiple of the other: little, in a room."""
-        width = max(round(_CELL_HZ / self._hz[1]), 16)
-        treble = self.band(1200, self._rate)
-        cells = np.arange(0, len(self._hz) - treble.start - width, width)
-        left, right, cross = (
-            np.add.reduceat(values[:, treble], cells, 1) for values in (*self.powers, self._crosses[0].real)
-        )
+        (left, right), (cross,) = self._cells(1200, self._rate)
         level = left + right
         purity = np.hypot(left - right, 2 * cross) / level
         return float((purity[level >= np.quantile(level, 0.7)] > 0.998).mean())
+
+    def plane_waves(self) -> tuple[float, float]:
+        """Of AmbiX: how much of it arrives as plane waves (0 to 1), and how much more of that along Z than along X."""
+        powers, crosses = self._cells(300, 5000)
+        along = np.square(crosses, dtype=float) / powers[0] / powers[1:].sum(0)
+        coherence = along.sum(0)
+        return float(coherence.mean()), float(
+            ((along[1] - along[2]) * coherence).sum() / (np.square(coherence).sum() + _TINY)
+        )
+
+    def _cells(self, low_hz: float, high_hz: float) -> tuple[np.ndarray, np.ndarray]:
+        """Powers and real cross-spectra, (channel, block, cell), each cell summed over neighbouring frequencies."""
+        width, band = max(round(_CELL_HZ / self._hz[1]), 16), self.band(low_hz, high_hz)
+        starts = np.arange(0, band.stop - band.start - width, width)
+        powers, crosses = (np.add.reduceat(own[..., band], starts, 2) for own in (self.powers, self._crosses.real))
+        return powers, crosses
 
     def excess_db(self) -> float:
         """The power of the other three channels over the first's, which is 0 dB in AmbiX whatever sounds where.
@@ -108,7 +122,6 @@ class Spectra:
         heard = whitened[:, whitened.sum(0) >= 0.01 * whitened.sum(0).mean()]
         return float(np.ptp(np.quantile(10 * np.log10(heard[1:].sum(0) / heard[0]), (0.1, 0.9))))
 
-    @cached_property
     def whitened_covariance(self) -> np.ndarray:
         """(channel, channel), with every cell of the midrange counting alike."""
         band = self.band(100, 1500)

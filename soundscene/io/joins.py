@@ -1,4 +1,4 @@
-"""Find the files that were joined end to end into one. FFmpeg would read only the first, or stumble at each join."""
+"""Split a file where others were joined on, since FFmpeg would read only the first or stumble at each join."""
 
 import re
 from collections.abc import Iterator
@@ -88,25 +88,27 @@ def _declared_bytes(file: Window) -> int:
 
 
 def _mp4_parts(file: Window) -> Iterator[Part]:
-    """A fragment whose header is damaged becomes free space, since FFmpeg would stop at it."""
+    """A fragment whose boxes are damaged becomes free space, since FFmpeg would stop at it."""
     start = at = 0
-    is_fragmented = False
+    fragment, is_open = None, False
     while len(header := file.peek(at, 16)) >= 8:
         kind, size = header[4:8], int.from_bytes(header[:4])
         size = int.from_bytes(header[8:]) if size == 1 else size
-        if kind == b"ftyp" and at:
-            yield Part(file.within(start, at))
-            start, is_fragmented = at, False
-        is_fragmented |= kind == b"moof"
-        if size == 0 and kind == b"mdat":
+        if kind == b"mdat" and not size:
             size = file.size - at
-        if is_fragmented and not (8 <= size <= file.size - at and kind.isalnum()):
-            if (fragment := next(_scan(file, _FRAGMENT, at + 20), None)) is None:
+        elif kind == b"ftyp" and at:
+            yield Part(file.within(start, at))
+            start, fragment = at, None
+        elif kind == b"moof":
+            fragment, is_open = at, True
+        if fragment is not None and not (8 <= size <= file.size - at and kind.isalnum()):
+            if (found := next(_scan(file, _FRAGMENT, at + 20), None)) is None:
                 break
-            size = fragment - 4 - at
+            at = fragment if is_open else at
+            size = found - 4 - at
             file.patch(at, (1).to_bytes(4) + b"free" + size.to_bytes(8))
         if size < 8:
             break
-        at += size
+        at, is_open = at + size, kind == b"moof"
     # Without fragments the index gives the length, and cameras may append anything.
-    yield Part(file.within(start), is_cut_off=is_fragmented and at != file.size)
+    yield Part(file.within(start), is_cut_off=fragment is not None and at != file.size)

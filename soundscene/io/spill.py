@@ -52,13 +52,19 @@ class Spill:
         """The edges of the appended pieces in samples, and the covariance (piece, channel, channel) within each."""
         return np.array(self._edges), np.array(self._covariances).reshape(-1, self.channels, self.channels)
 
-    def read(self, start: int, stop: int) -> np.ndarray:
+    def _read(self, start: int, stop: int) -> np.ndarray:
         """(channels, samples)"""
         rows = np.empty((stop - start, self.channels), np.float32)
         with self._position:
             self._file.seek(start * self._row_bytes)
             self._file.readinto(rows.reshape(-1).view(np.uint8).data)
         return rows.T
+
+    def mixed(self, matrix: np.ndarray, start: int, stop: int) -> np.ndarray:
+        """(matrix's row, samples), without the DC offset."""
+        centred = np.subtract(self._read(start, stop), self.mean[:, None].astype(np.float32), order="C")
+        # Not `@`: it wakes BLAS's threads, whose spinning then slows torch's by a third.
+        return np.einsum("ij,js->is", matrix.astype(np.float32), centred)
 
 
 def discard(file: IO[bytes]) -> None:

@@ -123,9 +123,20 @@ def test_a_format_in_a_room_gets_no_positions(azimuth_deg):
     assert Audio.from_array(a_format(azimuth_deg), RATE, "ambix").layout == "foa"
 
 
-@pytest.mark.parametrize(("hiss", "gain"), [(1, 1), (0.4, 1.25)])
-def test_ambix_with_noisy_or_mismatched_capsules_needs_its_layout_named(hiss, gain):
-    samples = (ambix(-60, 0) + hiss * np.stack([noise(seed) for seed in range(1, 5)])) * [[1], [gain], [gain], [gain]]
+def noisy_ambix(hiss):
+    return ambix(-60, 0) + hiss * np.stack([noise(seed) for seed in range(1, 5)])
+
+
+def test_noise_as_loud_as_the_source_does_not_make_ambix_look_like_fuma():
+    assert direction_deg(Audio.from_array(noisy_ambix(1), RATE)) == pytest.approx([-60, 0], abs=2)
+
+
+def test_a_source_overhead_does_not_make_ambix_look_like_fuma():
+    assert direction_deg(Audio.from_array(ambix(-60, 75), RATE)) == pytest.approx([-60, 75], abs=0.1)
+
+
+def test_ambix_with_mismatched_capsules_needs_its_layout_named():
+    samples = noisy_ambix(0.4) * [[1], [1.25], [1.25], [1.25]]
     audio = Audio.from_array(samples, RATE)
     assert (audio.layout, "--layout ambix" in audio.warnings[0]) == ("mono", True)
     assert Audio.from_array(samples, RATE, "ambix").layout == "foa"

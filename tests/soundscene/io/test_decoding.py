@@ -1,3 +1,5 @@
+import re
+
 import av
 import numpy as np
 import pytest
@@ -60,14 +62,48 @@ def test_a_whole_file_gets_no_warning(save, shift_s, ending):
 
 
 @pytest.mark.parametrize("ending", ["m4a", "aac", "ts", "mp3", "flac"])
-@pytest.mark.parametrize("share", [0.1, 0.5])
+@pytest.mark.parametrize("share", [0.3, 0.5])
 def test_damage_leaves_a_named_hole_and_moves_nothing(save, shift_s, ending, share):
     size = (path := save(ending)).stat().st_size
     audio = read_audio(overwrite(path, int(size * share), bytes(size // 15)))
     (warning,) = audio.warnings
     start_s, stop_s = map(float, warning.split("from ")[1].split(" s")[0].split(" to "))
-    assert (start_s, stop_s) == pytest.approx((3 * share, 3 * share + 0.2), abs=0.3)
+    # A transport stream loses whole packets, of about a quarter of a second each.
+    assert (start_s, stop_s) == pytest.approx((3 * share, 3 * share + 0.2), abs=0.4 if ending == "ts" else 0.3)
     assert shift_s(audio) == pytest.approx(0, abs=0.06)
+
+
+def test_a_flac_whose_first_frames_are_damaged_keeps_its_clock(save, shift_s):
+    size = (path := save("flac")).stat().st_size
+    audio = read_audio(overwrite(path, size // 10, bytes(size // 15)))
+    assert (shift_s(audio), audio.duration_s, len(audio.warnings)) == (pytest.approx(0, abs=0.01), 3, 1)
+
+
+@pytest.fixture
+def fragmented(save):
+    return save("m4a", options={"movflags": "empty_moov", "frag_duration": "500000"})
+
+
+@pytest.mark.parametrize("box", [b"moof", b"mdat"])
+def test_an_mp4_is_heard_past_a_damaged_fragment(fragmented, shift_s, box):
+    at = [match.start() for match in re.finditer(box, fragmented.read_bytes())][2]
+    audio = read_audio(overwrite(fragmented, at - 20, np.random.default_rng(0).bytes(40)))
+    (warning,) = audio.warnings
+    assert (shift_s(audio), "missing" in warning) == (pytest.approx(0, abs=0.03), True)
+
+
+def test_a_fragmented_mp4_is_cut_off_only_if_it_ends_within_a_fragment(fragmented):
+    assert read_audio(fragmented).warnings == ()
+    fragmented.write_bytes((data := fragmented.read_bytes())[: len(data) * 3 // 4])
+    assert read_audio(fragmented).warnings == (CUT_OFF_WARNING,)
+
+
+@pytest.mark.parametrize("ending", ["caf", "w64", "aiff"])
+def test_bare_samples_that_end_before_their_header_says(clips, tmp_path, ending):
+    soundfile.write(path := tmp_path / f"a.{ending}", clips["head"].T, SAMPLE_RATE)
+    assert read_audio(path).warnings == ()
+    path.write_bytes(path.read_bytes()[:200_000])
+    assert read_audio(path).warnings == (CUT_OFF_WARNING,)
 
 
 @pytest.mark.parametrize("ending", ["m4a", "ts", "mkv"])
