@@ -1,6 +1,6 @@
 """How often the channel check takes positions from good clips, and how often it catches each fault.
 
-python benchmarks/channels.py sounds/index.csv [--heads hrtf] [--rooms rooms/index.csv] [--clips 500]
+python benchmarks/channels.py sounds/index.csv [--heads hrtf] [--rooms rooms/index.csv] [--clips 400]
 """
 
 import argparse
@@ -21,6 +21,7 @@ from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import SoundBank, activity
 from soundscene.simulator.standard import read_test_bank, standard_recipe
 
+FAULTY_EVERY = 4
 CAPSULES = unit_vectors([45, -45, 135, -135], [35.3, -35.3, -35.3, 35.3])
 
 
@@ -60,9 +61,9 @@ def is_disturbed(samples: np.ndarray) -> bool:
 
 def measure(name: str, clips: Iterable[np.ndarray]) -> None:
     rng, doubted, previous = np.random.default_rng(0), defaultdict(list), None
-    for clip in clips:
+    for number, clip in enumerate(clips):
         doubted["false alarms"].append(is_disturbed(clip))
-        for fault, samples in faulty(clip, previous, rng) if previous is not None else ():
+        for fault, samples in faulty(clip, previous, rng) if number % FAULTY_EVERY == 1 else ():
             doubted[fault].append(is_doubted(samples))
         previous = clip
     shares = (f"{fault} {np.mean(own):.1%}" for fault, own in doubted.items())
@@ -87,7 +88,7 @@ def main() -> None:
     parser.add_argument("manifest", type=Path)
     parser.add_argument("--heads", type=Path)
     parser.add_argument("--rooms", type=Path)
-    parser.add_argument("--clips", type=int, default=500)
+    parser.add_argument("--clips", type=int, default=400)
     options = parser.parse_args()
     bank, heads = read_test_bank(options.manifest), read_heads(options.heads)
     for kind in KINDS:

@@ -35,6 +35,7 @@ _MULTIPLE_RATIO = 1e-4
 _DEAD_DB = 25
 _FIGURE_OF_EIGHT_NULL_DB = 35
 _WEAK_DB = 10
+_WEAK_AXIS_RATIO = 0.25
 _RELATED_SCORE = 6.5
 _LATE_RATIO = 1.7
 _LATE_CHANNEL_RATIO = 3.5
@@ -42,16 +43,16 @@ _REFLECTION_SHARE = 0.2
 _INVERTED_RATIO = 2.5
 _INVERTED_BASS = -0.3
 _PURE_SHARE = 0.08
-_EXCESS_DB, _DEFICIT_DB = 3.9, -2.2
-_COHERENCE_DB, _STEEPNESS_DB = 2.5, 2.0
+_EXCESS_DB, _DEFICIT_DB = 3.5, -2.2
+_EVIDENCE_DB = 1.8
 """From a logistic regression of FuMa against AmbiX."""
 _CONVENTIONS_DB = np.array([0, 3.01, -3.01, 4.77, -4.77])
 """By how much W is off if the levels follow another convention than the track names do."""
 _ON_AXIS_DB, _STEADY_SPREAD_DB = 0.7, 4
 _IN_PHASE, _ALIKE = 0.1, 0.65
 _EXCERPTS, _EXCERPT_S = 16, 2
-_CODING_NOISE_DEG = ((0, 16, 24, 32, 48), (25, 20, 10, 5, 0))
-"""By kbit/s for each channel."""
+_CODING_NOISE_DEG = ((0, 16, 24, 32, 48), (30, 20, 14, 10, 0))
+"""By kbit/s for each channel: about how far MP3, AAC and Opus move the directions of simulated clips (RMS)."""
 
 
 class Verdict(NamedTuple):
@@ -213,7 +214,11 @@ def _check_field(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> np.n
     unrelated = {name for name, own in peaks.items() if max(own.near, own.far) < _RELATED_SCORE}
     # A source in the open that lies on one axis leaves the others unrelated too, but then no power is missing.
     on_axis = abs(spectra.excess_db()) < _ON_AXIS_DB and spectra.excess_spread_db() < _STEADY_SPREAD_DB
-    if {"Y", "X"} <= unrelated or (unrelated - {"Z"} and not on_axis):
+    # Loud noise can hide one channel's relation, but does not leave that channel weak.
+    powers = spectra.midrange_powers()
+    weak = {name for name, power in zip("WYZX", powers, strict=True) if power < powers[0] * _WEAK_AXIS_RATIO}
+    is_suspect = len(unrelated) > 1 or (unrelated & weak) - {"Z"}
+    if {"Y", "X"} <= unrelated or (is_suspect and not on_axis):
         cause = "Some channels are dead, hold only noise or are separate microphones, and not a sound field"
         raise _NoDirection(cause, mix, sure)
     near = max(own.near for own in peaks.values())
@@ -224,7 +229,6 @@ def _check_field(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> np.n
         if own.far > 2 * _RELATED_SCORE and (is_late or is_early or own.far > _LATE_RATIO * near):
             cause = f"The channels are out of step by {abs(own.delay_s) * 1000:.1f} ms, as separate microphones are"
             raise _NoDirection(cause, mix, sure)
-    powers = spectra.midrange_powers()
     return matrix * _WITHOUT_Z if "Z" in unrelated and powers[2] < powers[0] * 10 ** (-_DEAD_DB / 10) else matrix
 
 
@@ -233,7 +237,8 @@ def _check_convention(spectra: Spectra, reading: Reading, first: np.ndarray) -> 
 
     In AmbiX, Y, Z and X together carry the power of W. FuMa gives them twice that, and N3D or raw capsules thrice.
     """
-    presumed, excess_db = reading.grounds == "count", spectra.excess_db()
+    presumed, waves = reading.grounds == "count", spectra.plane_waves()
+    excess_db = (spectra.excess_db() + waves.excess_db) / 2
     advice = "Use --layout fuma, --layout n3d or --layout ambix if you know which, or --channels to name a pair."
     # Capsules a few centimetres apart hear every sound in phase. AmbiX does so only for one from up front-left.
     correlation = _correlation(spectra.whitened_covariance())[np.triu_indices(4, 1)]
@@ -248,10 +253,9 @@ def _check_convention(spectra: Spectra, reading: Reading, first: np.ndarray) -> 
         raise _NoDirection(cause, first, f"The maker's software converts A-format to AmbiX. {advice}")
     # Noise raises the excess too, so it counts for more among plane waves. And most sound comes from near the
     # horizon, whereas FuMa's order turns left and right into up and down.
-    coherence, steepness = spectra.plane_waves()
-    evidence_db = _COHERENCE_DB * coherence + _STEEPNESS_DB * steepness if excess_db > 1 else 0
+    evidence_db = _EVIDENCE_DB * (waves.share + waves.steepness) if excess_db > 1 else 0
     fits = -_EXCESS_DB < excess_db < _EXCESS_DB - max(evidence_db, 0)
-    needs_gain = excess_db < _DEFICIT_DB or (not fits and steepness < 0)
+    needs_gain = excess_db < _DEFICIT_DB or (not fits and waves.steepness < 0)
     if not presumed and needs_gain and abs(excess_db) < _CONVENTIONS_DB.max() + 2:
         return _CONVENTIONS_DB[np.abs(_CONVENTIONS_DB - excess_db).argmin()]
     if not fits:

@@ -10,6 +10,7 @@ _BLOCK_S = 0.256
 _NEAR_S = 0.0011
 """Sound crosses a head, or the widest pair that the models know, within this."""
 _CELL_HZ = 62.5
+_SILENT_SHARE = 1e-4
 _TINY = 1e-30
 
 
@@ -33,6 +34,16 @@ class Peaks(NamedTuple):
         return max(self.early, self.late)
 
 
+class PlaneWaves(NamedTuple):
+    """The part of an AmbiX field that arrives from one direction at a time."""
+
+    share: float
+    steepness: float
+    """The share of it along Z, less that along X."""
+    excess_db: float
+    """As `Spectra.excess_db`, but little swayed by noise."""
+
+
 class Spectra:
     """The short-time spectra of excerpts (channels, samples) of a recording."""
 
@@ -47,8 +58,10 @@ class Spectra:
             ],
             1,
         )
-        scale = max(max(float(np.abs(excerpt).max()) for excerpt in excerpts), _TINY)
-        self._spectra = np.fft.rfft(blocks * (taper / scale))
+        # Digital silence holds only each channel's offset, which would look like a perfect relation.
+        swings = np.ptp(blocks, axis=2).max(0)
+        blocks = blocks[:, swings >= _SILENT_SHARE * swings.max()]
+        self._spectra = np.fft.rfft(blocks * (taper / max(float(swings.max()), _TINY)))
         self._hz = np.fft.rfftfreq(self._block, 1 / rate)
         self.powers = np.square(self._spectra.real) + np.square(self._spectra.imag) + _TINY
         """(channel, block, frequency)"""
@@ -90,13 +103,14 @@ class Spectra:
         purity = np.hypot(left - right, 2 * cross) / level
         return float((purity[level >= np.quantile(level, 0.7)] > 0.998).mean())
 
-    def plane_waves(self) -> tuple[float, float]:
-        """Of AmbiX: how much of it arrives as plane waves (0 to 1), and how much more of that along Z than along X."""
-        powers, crosses = self._cells(300, 5000)
-        along = np.square(crosses, dtype=float) / powers[0] / powers[1:].sum(0)
+    def plane_waves(self) -> PlaneWaves:
+        powers, crosses = self._cells(150, 2000)
+        along = np.square(crosses, dtype=float) / powers[0] / powers[1:].sum(0) + _TINY
         coherence = along.sum(0)
-        return float(coherence.mean()), float(
-            ((along[1] - along[2]) * coherence).sum() / (np.square(coherence).sum() + _TINY)
+        return PlaneWaves(
+            share=float(coherence.mean()),
+            steepness=float(np.average((along[1] - along[2]) / coherence, weights=np.square(coherence))),
+            excess_db=float(np.average(10 * np.log10(powers[1:].sum(0) / powers[0]), weights=coherence)),
         )
 
     def _cells(self, low_hz: float, high_hz: float) -> tuple[np.ndarray, np.ndarray]:

@@ -54,9 +54,15 @@ class Decoder:
         self.channels = next(len(stream.names) for stream in media.streams if stream.number == number)
         self.timeline = Timeline()
         self._bytes, self._decoded_s = 0, 0.0
+        self._last_second, self._most_bits_per_s = (0, 0.0), 0.0
 
     @property
     def bits_per_s(self) -> float:
+        """What the encoder was allowed. At a variable rate it takes less for silence and simple sounds."""
+        return max(self._most_bits_per_s, self._mean_bits_per_s)
+
+    @property
+    def _mean_bits_per_s(self) -> float:
         return 8 * self._bytes / self._decoded_s if self._decoded_s else 0
 
     def blocks(self) -> Iterator[Block]:
@@ -84,6 +90,7 @@ class Decoder:
             if len(streams) < self._number or not (stream := streams[self._number - 1]).codec_context:
                 timeline.is_cut_off = True
                 return
+            self._most_bits_per_s = max(self._most_bits_per_s, stream.codec_context.bit_rate or 0)
             if timeline.now_s:
                 timeline.restarts_s.append(timeline.now_s)
             origin_s = _start_s(container) - timeline.now_s
@@ -145,6 +152,9 @@ class Decoder:
                 self._decoded_s += frame.samples / rate
                 yield _Piece(samples, rate, frame.time, lost_s)
                 lost_s = 0.0
+            if (passed_s := self._decoded_s - self._last_second[1]) >= 1:
+                self._most_bits_per_s = max(self._most_bits_per_s, 8 * (self._bytes - self._last_second[0]) / passed_s)
+                self._last_second = self._bytes, self._decoded_s
         self.timeline.is_cut_off |= lost_s > 0
 
     def _packets(self, container: InputContainer, stream: av.AudioStream, file: Window) -> Iterator[av.Packet]:
@@ -174,7 +184,7 @@ class Decoder:
     def _lasting_s(self, file: Window, first: int, count: int) -> float:
         """How long unreadable bytes would have lasted, at the bit rate so far. A tag takes no time."""
         is_tag = any(tag in file.peek(first, 16) for tag in _TAGS)
-        return 8 * count / self.bits_per_s if self.bits_per_s and not is_tag else 0
+        return 8 * count / self._mean_bits_per_s if self._bytes and self._decoded_s and not is_tag else 0
 
     def _samples(self, frame: av.AudioFrame) -> np.ndarray:
         samples = frame.to_ndarray()

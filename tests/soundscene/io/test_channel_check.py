@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+import soundfile
 import soxr
 
 from soundscene.audio import SAMPLE_RATE, Audio, read_audio
@@ -102,3 +103,15 @@ def test_heavy_coding_widens_the_uncertainty_and_is_not_called_panning(clips, tm
     assert ("lossy coding" in warning, "panned" in warning) == (True, False)
     assert poor.limits.applied_to(track(azimuth_noise_deg=2)).azimuth_noise_deg > 15
     assert coded(0.65).limits == Limits()
+
+
+def test_silence_at_a_variable_rate_is_not_heavy_coding(clips, tmp_path):
+    samples = np.pad(clips["head"], ((0, 0), (0, 20 * SAMPLE_RATE)))
+    soundfile.write(path := tmp_path / "a.mp3", samples.T, SAMPLE_RATE, bitrate_mode="VARIABLE", compression_level=0)
+    assert (path.stat().st_size * 8 / 25 < 48_000, read_audio(path).warnings) == (True, ())
+
+
+@pytest.mark.parametrize("name", [*PAIRS, "foa"])
+def test_digital_silence_does_not_sway_the_verdict(clips, name):
+    offsets = [[0.01], [-0.01], [0.01], [0.01]][: len(clips[name])]
+    assert checked(np.pad(clips[name] + offsets, ((0, 0), (0, 20 * SAMPLE_RATE)))).warnings == ()
