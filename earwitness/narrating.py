@@ -11,6 +11,7 @@ from earwitness.progress import bar
 from sci_phi import LANGUAGE_FILE_NAME
 from soundscene.descriptions import Description
 from soundscene.errors import InputError, ModelError
+from soundscene.io.limits import without_positions
 from soundscene.records import Scene
 
 if TYPE_CHECKING:
@@ -47,6 +48,10 @@ def describe(
         scene = scene or listen(
             audio, labels=labels, model=model, device=device, progress=lambda done: report(done * LISTENING_SHARE)
         )
+        if audio.layout != "mono" and any(track.azimuth_deg is None for track in scene.tracks):
+            # The narrator follows each source by its direction, and a faulty stretch has left one without.
+            audio, tracks = audio.as_mono(), [without_positions(track) for track in scene.tracks]
+            scene = scene.model_copy(update={"layout": "mono", "tracks": tracks})
         description = _measured_narrator(folder, device).describe(
             audio, scene, transcribe, lambda done: report(LISTENING_SHARE + done * (1 - LISTENING_SHARE))
         )

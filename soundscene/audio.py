@@ -92,6 +92,15 @@ class Audio:
 
         return Audio(LazySamples((self.channels, len(frames) * FRAME_SAMPLES), read), self.layout)
 
+    def as_mono(self) -> Audio:
+        """The mean of a pair, or W."""
+
+        def read(start: int, stop: int) -> np.ndarray:
+            span = self.span(start // FRAME_SAMPLES, -(-stop // FRAME_SAMPLES))
+            return span[:1] if self.layout == "foa" else span.mean(0, keepdims=True)
+
+        return Audio(LazySamples((1, self._length), read), "mono", self.warnings)
+
     @cached_property
     def swing(self) -> np.ndarray:
         """Each frame's range from lowest to highest sample, in the channel where that is widest."""

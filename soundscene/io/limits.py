@@ -26,5 +26,9 @@ class Limits:
         if not self.has_room:
             update["distance_m"] = None
         if (np.searchsorted(np.ravel(self.faulty_s), track.time_s, side="right") % 2).any():
-            update = dict.fromkeys(("azimuth_deg", "elevation_deg", "distance_m"))
+            return without_positions(track)
         return track.model_copy(update=update)
+
+
+def without_positions(track: Track) -> Track:
+    return track.model_copy(update=dict.fromkeys(("azimuth_deg", "elevation_deg", "distance_m")))

@@ -16,6 +16,7 @@ from soundscene.io.wave import fuma_names
 from soundscene.io.window import Window
 
 _WAV_PACKET_BYTES = 1 << 16
+_STOCK_HANDLER = re.compile("handle|media|sound|audio", re.IGNORECASE)
 _ADTS = re.compile(rb"\xff[\xf0\xf1\xf8\xf9]")
 
 
@@ -83,7 +84,9 @@ def _names(path: Path, part: Part, stream: av.AudioStream) -> list[TrackName]:
         return names
     if count == 1 and speakers[0] not in ("FL", "FR"):
         own = {key.lower(): text for key, text in stream.metadata.items()}
-        return [TrackName(own.get("title") or own.get("name") or "")]
+        # QuickTime editors put the name in the handler, which otherwise describes the writer.
+        handler = own.get("handler_name", "")
+        return [TrackName(own.get("title") or own.get("name") or ("" if _STOCK_HANDLER.search(handler) else handler))]
     # Writers give any four channels the mask of quad, so loudspeakers count only where they are a pair at most.
     names = [TrackName(name if name.startswith("AMBI") or name in ("FL", "FR") else "") for name in speakers]
     is_field = any(name.startswith("AMBI") for name in speakers)

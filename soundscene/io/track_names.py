@@ -24,7 +24,7 @@ _ROLES = {
 _FUNCTIONS = {"X-X_Y": "L", "Y-X_Y": "R", "F-DMS": "M", "8-DMS": "S", "R-DMS": ""}
 """iXML's functions that do not start with their role, as L-MIX and M-MID_SIDE do."""
 _ACN = re.compile(r"\b(?:acn|ambi(?=\d))[ _-]?(\d+)\b", re.IGNORECASE)
-_WORDS = re.compile(r"fuma|ambix|s?n3d|(?:mix|trk?|ms|xy|amb)(?=[lrmswxyz](?![a-z]))|[a-z]+|\d+")
+_WORDS = re.compile(r"fuma|ambix|s?n3d|(?:mix|trk?|ms|xy|amb)(?=[lrmswxyz](?![a-z]))|[lr](?=mix)|[a-z]+|\d+")
 _WORN = re.compile(r"\b(lav|lapel|radio|wireless|headset|tx\b|iso\b)")
 _AIMED = re.compile(r"\b(boom|shotgun|plant)")
 _NUMBERING = frozenset({"tr", "trk", "track", "ch", "chan", "channel", "in", "input", "mic", "audio"})

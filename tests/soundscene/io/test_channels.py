@@ -27,6 +27,7 @@ def assert_same(audio, samples):
         ("abLR", ixml("Boom", "Lav 1", "MixL", "MixR"), "xy"),
         ("RaL", ixml("Right", "Anna", "Left"), "xy"),
         ("aLR", ixml("Lav L", "MIXL", "MIXR"), "xy"),
+        ("RLa", ixml("Rmix", "Lmix", "Boom"), "xy"),
         ("LRab", ixml("A=L-MIX", "B=R-MIX", "C", "D"), "xy"),
         ("lrLR", ixml("Mix L", "Mix R", "ORTF_L", "ORTF_R"), "xy"),
         ("aLR", ixml("Boom", "X", "Y"), "xy"),
@@ -147,7 +148,12 @@ def test_mono_streams_are_joined_by_their_labels(tmp_path, clips):
     left, right = clips["xy"][:1], clips["xy"][1:]
     by_layout = streams(tmp_path / "a.mov", (clips["man"], "mono"), (right, "FR"), (left, "FL"))
     by_title = streams(tmp_path / "a.mkv", (right, "mono", "Right"), (left, "mono", "Left"))
-    for path in (by_layout, by_title, streams(tmp_path / "b.mkv", (left, "mono"), (right, "mono"))):
+    by_handler = streams(tmp_path / "b.mov", (right, "mono"), (left, "mono"))
+    named = (
+        by_handler.read_bytes().replace(b"SoundHandler", b"Right       ", 1).replace(b"SoundHandler", b"Left        ")
+    )
+    by_handler.write_bytes(named)
+    for path in (by_layout, by_title, by_handler, streams(tmp_path / "b.mkv", (left, "mono"), (right, "mono"))):
         assert_same(read_audio(path), clips["xy"])
     assert read_audio(by_layout).warnings == ("Heard audio streams 3, 2 as left and right.",)
     assert_same(read_audio(by_title, stream="1,2"), clips["xy"][::-1])
