@@ -1,6 +1,6 @@
 """How often the channel check takes positions from good clips, and how often it catches each fault.
 
-python benchmarks/channels.py sounds/index.csv [--heads hrtf] [--rooms rooms/index.csv] [--clips 400]
+python benchmarks/channels.py sounds/index.csv [--heads hrtf] [--rooms rooms/index.csv] [--clips 300]
 """
 
 import argparse
@@ -88,7 +88,7 @@ def main() -> None:
     parser.add_argument("manifest", type=Path)
     parser.add_argument("--heads", type=Path)
     parser.add_argument("--rooms", type=Path)
-    parser.add_argument("--clips", type=int, default=400)
+    parser.add_argument("--clips", type=int, default=300)
     options = parser.parse_args()
     bank, heads = read_test_bank(options.manifest), read_heads(options.heads)
     for kind in KINDS:
