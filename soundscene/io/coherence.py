@@ -60,7 +60,7 @@ class Spectra:
         )
         # Digital silence holds only each channel's offset, which would look like a perfect relation.
         swings = np.ptp(blocks, axis=2).max(0)
-        blocks = blocks[:, swings >= _SILENT_SHARE * swings.max()]
+        blocks = np.compress(swings >= _SILENT_SHARE * swings.max(), blocks, axis=1)
         self._spectra = np.fft.rfft(blocks * (taper / max(float(swings.max()), _TINY)))
         self._hz = np.fft.rfftfreq(self._block, 1 / rate)
         self.powers = np.square(self._spectra.real) + np.square(self._spectra.imag) + _TINY

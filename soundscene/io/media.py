@@ -60,7 +60,8 @@ def open_part(part: Part) -> InputContainer:
     # No protocols: a playlist posing as audio must not make FFmpeg open other files or the network.
     options = {"protocol_whitelist": "none"}
     if part.wave:
-        options |= {"ignore_length": "1", "max_size": str(_WAV_PACKET_BYTES)}
+        # Searching many packets for compressed sound that poses as PCM takes longer than decoding a minute.
+        options |= {"ignore_length": "1", "max_size": str(_WAV_PACKET_BYTES), "max_probe_packets": "1"}
     elif _ADTS.match(part.file.peek(id3_bytes(part.file), 2)):
         options["fflags"] = "+noparse"  # The parser would hide how many bytes the demuxer passed over.
     try:
