@@ -132,8 +132,8 @@ def _reading(pool: list[Channel], selection: Selection, several_streams: bool) -
     elif selection.layout != "auto":
         used = _CHANNELS_USED[selection.layout]
         fitting = [group for group in groups if needed <= len(group.channels) <= used and not selection.channels]
-        order = next((group.channels for group in fitting if group.layout == selection.layout), None)
-        order = order or sorted(fitting[0].channels if fitting else range(min(used, len(offered))))
+        named = next((group.channels for group in fitting if group.layout == selection.layout), None)
+        order = named or sorted(fitting[0].channels if fitting else range(min(used, len(offered))))
         reading = Reading([offered[at] for at in order], selection.layout, "option")
     elif groups:
         reading = Reading([offered[at] for at in groups[0].channels], groups[0].layout, "names")
