@@ -54,7 +54,8 @@ def record(tmp_path):
     def write(name, seconds=5):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(path, np.random.default_rng(0).normal(0, 0.1, (8000 * seconds, 2)), 8000)
+        noise = np.random.default_rng(0).normal(0, 0.1, (8000 * seconds, 2))
+        soundfile.write(path, noise @ [[1, 0.5], [0.5, 1]], 8000)  # Unrelated channels would be heard as mono.
         return path
 
     return write
