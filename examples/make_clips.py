@@ -15,7 +15,8 @@ from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.geometry import unit_vectors
 from soundscene.simulator import dsp
 from soundscene.simulator.microphones import Kind
-from soundscene.simulator.scenes import Recipe, Simulator
+from soundscene.simulator.recipe import Recipe
+from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import SoundBank
 from soundscene.simulator.trajectories import Move
 

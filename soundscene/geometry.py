@@ -12,6 +12,11 @@ def to_frames(seconds: ArrayLike) -> np.ndarray:
     return np.rint(np.asarray(seconds) * FRAMES_PER_S).astype(int)
 
 
+def runs(frames: np.ndarray, max_step: int = 1) -> list[np.ndarray]:
+    """Split increasing frame numbers wherever they step by more than `max_step`."""
+    return np.split(frames, np.flatnonzero(np.diff(frames) > max_step) + 1) if len(frames) else []
+
+
 def wrap_deg(angle_deg: ArrayLike) -> np.ndarray:
     """Bring angles, or differences of angles, into -180..180."""
     return (np.asarray(angle_deg) + 180) % 360 - 180

@@ -10,6 +10,8 @@ from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.simulator import dsp
 from soundscene.simulator.render import per_sample
 
+CODECS = (("MP3", "MPEG_LAYER_III"), ("OGG", "VORBIS"), ("OGG", "OPUS"))
+
 
 def control_gain(audio: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     power = np.square(audio).mean(0).reshape(-1, FRAME_SAMPLES).mean(1)
@@ -36,14 +38,13 @@ def narrow_band(audio: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def compress(audio: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Through MP3 or Vorbis and back. Ambisonics is rarely stored so, and MP3 cannot hold it."""
+    """Through MP3, Vorbis or Opus and back. Ambisonics is rarely stored so, and MP3 cannot hold it."""
     if len(audio) > 2:
         return audio
     stored = io.BytesIO()
     scaled = audio.T / np.abs(audio).max() * 0.7
-    soundfile.write(
-        stored, scaled, SAMPLE_RATE, format=rng.choice(["MP3", "OGG"]), compression_level=rng.uniform(0.1, 0.7)
-    )
+    container, codec = CODECS[rng.integers(len(CODECS))]
+    soundfile.write(stored, scaled, SAMPLE_RATE, codec, format=container, compression_level=rng.uniform(0.1, 0.85))
     stored.seek(0)
     return soundfile.read(stored, audio.shape[1], dtype="float32", fill_value=0)[0].T
 
@@ -54,7 +55,7 @@ def process(audio: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         (suppress_noise, 0.4),
         (control_gain, 0.6),
         (clip, 0.2),
-        (compress, 0.25),
+        (compress, 0.35),
     ):
         if rng.random() < chance:
             audio = effect(audio, rng)

@@ -1,4 +1,4 @@
-"""From a dry sound and a path to the microphone's channels."""
+"""From a dry sound and a trajectory to the microphone's channels."""
 
 from dataclasses import dataclass
 
@@ -42,21 +42,22 @@ def render_direct(stage: Stage, sound: np.ndarray, trajectory_m: np.ndarray, col
     """The direct sound, filtered block by block. `colour` is a gain at each of the microphone's frequencies."""
     length = dsp.BLOCK + TAPS
     spectra = fft.rfft(dsp.blocks(sound, dsp.HANN), length)
-    # Two filters a frame are finer than anyone can move, and far cheaper than one a block.
-    steps = np.arange(2 * len(trajectory_m)) / 2 - 0.25
+    # Two filters a frame are finer than anyone can walk, and far cheaper than one a block. Vehicles need more.
+    per_frame = 2 if np.abs(np.diff(trajectory_m, axis=0)).max(initial=0) < 0.5 else 6
+    steps = (np.arange(per_frame * len(trajectory_m)) + 0.5) / per_frame - 0.5
     places_m = np.stack([np.interp(steps, np.arange(len(trajectory_m)), axis) for axis in trajectory_m.T], -1)
     distance_m = np.linalg.norm(places_m, axis=1, keepdims=True).astype(np.float32)
     air = np.exp(-distance_m * (FREQUENCIES_HZ / 8000) ** 2 / 100)
     responses = stage.microphone.responses(places_m / distance_m) * (colour * air / distance_m)[:, None]
     filters = fft.rfft(fft.irfft(responses), length).transpose(1, 0, 2)
-    step = np.minimum(np.arange(len(spectra)) * dsp.HOP * 2 // FRAME_SAMPLES, len(steps) - 1)
+    step = np.minimum(np.arange(len(spectra)) * dsp.HOP * per_frame // FRAME_SAMPLES, len(steps) - 1)
     return dsp.overlap_add(fft.irfft(filters[:, step] * spectra), len(sound))
 
 
 def render_reverberation(
     stage: Stage, sound: np.ndarray, trajectory_m: np.ndarray, colour: np.ndarray, stops: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The reflected sound, faded between stops along the path; its energy by frame; and the middle stop's response."""
+    """The reflected sound, faded between stops on the way; its energy by frame; and the middle stop's response."""
     block = rooms.RESPONSE_SAMPLES
     frames = len(trajectory_m)
     position = np.linspace(0, stops - 1, frames)

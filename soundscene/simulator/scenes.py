@@ -1,50 +1,29 @@
-"""Whole scenes: who sounds when, where and how loud."""
+"""Whole scenes: a script's parts, performed on a stage and recorded."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, Audio
-from soundscene.geometry import FRAMES_PER_S, fold_deg, to_polar
+from soundscene.geometry import FRAMES_PER_S, fold_deg, runs, to_polar
 from soundscene.records import Layout, Scene, Track
 from soundscene.simulator import devices, dsp, render, rooms
-from soundscene.simulator.backgrounds import render_background
-from soundscene.simulator.microphones import FREQUENCIES_HZ, Head, Kind, draw_microphone
+from soundscene.simulator.backgrounds import render_background, render_wind
+from soundscene.simulator.microphones import FREQUENCIES_HZ, Head, draw_microphone
+from soundscene.simulator.performers import Performer, tyre_noise
+from soundscene.simulator.recipe import Recipe, Script, pick
 from soundscene.simulator.render import Stage
-from soundscene.simulator.sounds import VEHICLE, SoundBank, activity
-from soundscene.simulator.trajectories import STANDING, Move, draw_trajectory
+from soundscene.simulator.scripts import Director, Part
+from soundscene.simulator.sounds import SoundBank, activity
+from soundscene.simulator.trajectories import STANDING, Move, draw_trajectory, drive_by
 
 TRAJECTORY_TRIES = 200
-MOVES: dict[Move, float] = {
-    "stand": 0.24, "louder": 0.16, "approach": 0.18, "retreat": 0.18,
-    "cross": 0.17, "pass by": 0.08, "out and back": 0.06,
-}  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What to simulate. Mappings give relative odds."""
-
-    labels: Mapping[str, float]
-    microphones: Mapping[Kind, float] = field(
-        default_factory=lambda: {"coincident": 0.25, "binaural": 0.33, "spaced": 0.22, "foa": 0.2}
-    )
-    source_counts: Mapping[int, float] = field(default_factory=lambda: {0: 0.03, 1: 0.37, 2: 0.38, 3: 0.22})
-    moves: Mapping[Move, float] = field(default_factory=lambda: MOVES)
-    frames: int = 5 * FRAMES_PER_S
-    rt60_range_s: tuple[float, float] = (0.08, 2.0)
-    snr_range_db: tuple[float, float] = (6, 42)
-    outdoor_share: float = 0.09
-    device_share: float = 0.2
-    turn_taking_share: float = 0.36
-    same_label_share: float = 0.15
-    """How often the second source is made of the first one's kind; four times as often when they take turns."""
-    scenes_per_stage: int = 6
-    whole_utterances: bool = False
-    """Whether a talker says one clip from start to end, so that its transcript holds."""
-    accept_trajectory: Callable[[Move, np.ndarray], bool] | None = None
-    """Given the positions at which a source sounds, whether to keep them or draw again."""
+WINDY_SHARE = 0.45
+PHYSICAL_LEVEL_SHARE = 0.6
+"""How often the nearer of a scene's sources are the louder. In a mixture, level says nothing of distance."""
+VEHICLE_REACH = 4
+"""A vehicle counts as sounding within this many times its least distance, which is within 12 dB."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +39,10 @@ class Source:
     drr_db: np.ndarray
     """Direct over reflected sound in each frame, above 500 Hz."""
     response: np.ndarray
-    """The impulse response halfway along the path: (channel, sample)."""
+    """The impulse response halfway along the trajectory: (channel, sample)."""
     transcript: str | None = None
+    clip_number: int | None = None
+    """Which of the label's clips it plays."""
 
 
 @dataclass(frozen=True)
@@ -111,33 +92,39 @@ class Simulator:
 
     def __iter__(self) -> Iterator[Simulation]:
         while True:
-            stage = self.draw_stage()
+            scripts = self.recipe.scripts
+            indoor = {script: odds for script, odds in scripts.items() if script != "road"}
+            road = "road" in scripts and pick(scripts, self.rng) == "road"
+            stage = self.draw_stage(road)
             for _ in range(self.recipe.scenes_per_stage):
-                yield self.draw_scene(stage)
+                script = "road" if road else pick(indoor, self.rng) if len(indoor) > 1 else next(iter(indoor))
+                yield self.draw_scene(stage, script)
 
-    def draw_stage(self) -> Stage:
+    def draw_stage(self, road: bool = False) -> Stage:
         rng = self.rng
-        room = rooms.draw_room(rng, rng.random() < self.recipe.outdoor_share, self.recipe.rt60_range_s)
-        microphone = draw_microphone(self._pick(self.recipe.microphones), self.heads, rng)
+        room = rooms.draw_room(rng, road or rng.random() < self.recipe.outdoor_share, self.recipe.rt60_range_s)
+        # Roads are mostly recorded on phones.
+        odds = {kind: odds * (5 if road and kind == "spaced" else 1) for kind, odds in self.recipe.microphones.items()}
+        microphone = draw_microphone(pick(odds, rng), self.heads, rng)
         mixer = microphone.diffuse_mixer(rng)
-        background, label = render_background(self.bank, mixer, self.samples, room.outdoors, rng)
+        background, label = render_background(self.bank, mixer, self.samples, rng)
         return Stage(room, microphone, rooms.render_tails(room, mixer, rng), background, label)
 
-    def draw_scene(self, stage: Stage) -> Simulation:
-        rng = self.rng
-        count = self._pick(self.recipe.source_counts)
-        taking_turns = count > 1 and rng.random() < self.recipe.turn_taking_share
-        spans = self._turns(count) if taking_turns else [self._span() for _ in range(count)]
-        azimuths_deg = [self._azimuth(stage) for _ in range(count)]
-        if taking_turns and rng.random() < 0.65:
-            azimuths_deg[1] = azimuths_deg[0] + rng.normal(0, 10)
-        drawn: list[Source] = []
-        for span, azimuth_deg in zip(spans, azimuths_deg, strict=True):
-            label = self._second_label(drawn[0].label, taking_turns) if len(drawn) == 1 else None
-            drawn.append(self._source(stage, span, azimuth_deg, label or self._pick(self.recipe.labels)))
-        sources = [source for source in drawn if source.active.any()]
+    def draw_scene(self, stage: Stage, script: Script = "mixture") -> Simulation:
+        rng, director = self.rng, Director(self.recipe, stage.microphone, self.rng)
+        sources: list[Source] = []
+        if script == "road":
+            lane_m = dsp.log_uniform(rng, 2, 18)
+            sources = [self._vehicle(stage, part, lane_m) for part in director.parts(script)]
+        else:
+            physical = script != "mixture" and rng.random() < PHYSICAL_LEVEL_SHARE
+            for part in director.parts(script):
+                sources.append(self._source(stage, director, part, sources[-1] if sources else None, physical))
+        sources = [source for source in sources if source.active.any()]
         noise_gain = dsp.from_db(-rng.uniform(*self.recipe.snr_range_db))
         background = np.roll(stage.background, rng.integers(self.samples), axis=1) * noise_gain
+        if stage.room.outdoors and rng.random() < WINDY_SHARE:
+            background += render_wind(len(background), self.samples, rng) * dsp.from_db(rng.uniform(-25, 8))
         mix = sum((source.stem for source in sources), background)
         if rng.random() < self.recipe.device_share:
             mix = devices.process(mix, rng)
@@ -145,62 +132,77 @@ class Simulator:
         gain = dsp.from_db(-rng.uniform(1, 20)) / np.abs(mix).max()
         return Simulation(Audio(mix * gain, layout), sources, background, stage, float(gain))
 
-    def _pick[Choice](self, odds: Mapping[Choice, float]) -> Choice:
-        weights = np.cumsum(list(odds.values()))
-        return list(odds)[np.searchsorted(weights, self.rng.random() * weights[-1], side="right")]
-
-    def _second_label(self, first: str, taking_turns: bool) -> str | None:
-        share = self.recipe.same_label_share * (4 if taking_turns else 1)
-        return first if share and first in self.recipe.labels and self.rng.random() < share else None
-
-    def _azimuth(self, stage: Stage) -> float:
-        microphone, variant = stage.microphone, self.rng.random()
-        if microphone.faces_front:
-            return self.rng.uniform(-65, 65)
-        if variant < 0.15:
-            return self.rng.normal(0, 4)
-        return self.rng.uniform(-180, 180) if microphone.kind == "foa" or variant > 0.85 else self.rng.uniform(-85, 85)
-
-    def _span(self) -> np.ndarray:
-        """The frames in which a source may sound: all, one stretch, or all but one pause."""
-        frames, variant = self.recipe.frames, self.rng.random()
-        length = self.rng.integers(frames // 8, frames * 3 // 4 if variant > 0.75 else frames // 2)
-        start = self.rng.integers(frames - length + 1)
-        stretch = (np.arange(frames) >= start) & (np.arange(frames) < start + length)
-        return stretch if variant > 0.75 else ~stretch if variant > 0.6 else np.ones(frames, bool)
-
-    def _turns(self, count: int) -> list[np.ndarray]:
-        """The first two sources alternate; a third sounds as it likes."""
-        clock = np.linspace(0, 1, self.recipe.frames)
-        changes = self.rng.uniform([0.2, 0.72], [0.52, 1.5])
-        second = np.searchsorted(changes, clock) == 1
-        spoken = np.abs(clock[:, None] - changes).min(1) > self.rng.uniform(0, 0.07)
-        return [~second & spoken, second & spoken] + [self._span() for _ in range(count - 2)]
-
-    def _source(self, stage: Stage, span: np.ndarray, azimuth_deg: float, label: str) -> Source:
+    def _source(self, stage: Stage, director: Director, part: Part, previous: Source | None, physical: bool) -> Source:
         rng = self.rng
-        move = self._pick(self.recipe.moves)
-        if stage.room.outdoors and "engine" in self.recipe.labels and rng.random() < 0.5:
-            label, move = (VEHICLE, "drive by") if rng.random() < 0.85 else ("engine", "louder")
-            span = np.ones_like(span)
-        spoken = self.bank.utterance(label, self.samples, rng) if self.recipe.whole_utterances else None
-        sound, transcript = spoken or (self._excerpt(label, span), None)
-        active = activity(sound) & (span | bool(spoken))
-        trajectory_m = self._trajectory(stage, move, azimuth_deg, active)
-        if move == "drive by":
-            sound = render.with_doppler(sound, trajectory_m)
-        stem, drr_db, response = self.render_source(stage, sound, trajectory_m, move)
-        level = dsp.rms(stem) / max(float(active.mean()), 0.1) ** 0.5
-        stem *= dsp.from_db(rng.triangular(-7.5, 0, 7.5)) / level
-        return Source(label, move, active, trajectory_m, stem, drr_db, response, transcript)
+        spoken = self.bank.utterance(part.label, self.samples, rng) if self.recipe.whole_utterances else None
+        sound, transcript, clip_number = (*spoken, None) if spoken else self._perform(part)
+        active = activity(sound) & (part.span | bool(spoken))
+        if part.move == "relocate":
+            trajectory_m = np.empty((len(active), 3))
+            for turn in runs(np.flatnonzero(part.span))[::-1]:
+                place_m = self._trajectory(stage, "stand", director.azimuth_deg(), active)[0]
+                trajectory_m[: turn[-1] + 1 if part.span[turn[-1] + 1 :].any() else None] = place_m
+        elif part.shares_place and previous:
+            trajectory_m = np.tile(previous.trajectory_m[part.span.argmax()], (len(active), 1))
+        else:
+            trajectory_m = self._trajectory(stage, part.move, part.azimuth_deg, active)
+        if part.in_bouts and part.move in ("stand", "relocate"):
+            turns = runs(np.flatnonzero(part.span)) if part.move == "relocate" else [np.flatnonzero(part.span)]
+            stem, drr_db, response = self._render_turns(stage, sound, trajectory_m, turns, physical)
+        else:
+            stem, drr_db, response = self.render_source(stage, sound, trajectory_m, part.move)
+        level = dsp.rms(stem) / max(float(active.mean()), 5 / len(active)) ** 0.5
+        gain_db = rng.triangular(-7.5, 0, 7.5)
+        if physical:
+            gain_db = gain_db / 2 + np.clip(10 * np.log10(_arriving_power(stage, trajectory_m).mean()) + 3, -6, 6)
+        stem *= dsp.from_db(gain_db + part.gain_db) / level
+        return Source(part.label, part.move, active, trajectory_m, stem, drr_db, response, transcript, clip_number)
 
-    def _excerpt(self, label: str, span: np.ndarray) -> np.ndarray:
-        sound = np.zeros((len(span), FRAME_SAMPLES), np.float32)
-        sound[span] = self.bank.excerpt(label, span.sum() * FRAME_SAMPLES, self.rng).reshape(-1, FRAME_SAMPLES)
-        return sound.ravel()
+    def _perform(self, part: Part) -> tuple[np.ndarray, None, int]:
+        performer = Performer.draw(self.bank, part.label, self.rng, self.recipe.balances_groups)
+        sound, frames = np.zeros((len(part.span), FRAME_SAMPLES), np.float32), np.flatnonzero(part.span)
+        for run in runs(frames) if part.in_bouts else [frames]:
+            play = performer.bout if part.in_bouts else performer.loop
+            sound[run] = play(len(run) * FRAME_SAMPLES, self.rng).reshape(-1, FRAME_SAMPLES)
+        return sound.ravel(), None, performer.number
+
+    def _render_turns(
+        self, stage: Stage, sound: np.ndarray, trajectory_m: np.ndarray, turns: list[np.ndarray], physical: bool
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `render_source`, for one that stands during each turn. The silence between them costs nothing."""
+        stem, drr_db = np.zeros((stage.microphone.channels, len(sound)), np.float32), np.zeros(len(trajectory_m))
+        for turn in turns:
+            start, stop = turn[0], min(turn[-1] + 1 + FRAMES_PER_S, len(trajectory_m))
+            own = np.zeros((stop - start) * FRAME_SAMPLES, np.float32)
+            own[: (turn[-1] + 1 - start) * FRAME_SAMPLES] = sound[
+                start * FRAME_SAMPLES : (turn[-1] + 1) * FRAME_SAMPLES
+            ]
+            place_m = np.tile(trajectory_m[start], (stop - start, 1))
+            wet, ratio_db, response = self.render_source(stage, own, place_m, "stand")
+            gain = 1 if physical else float(_arriving_power(stage, place_m)[0]) ** -0.5
+            stem[:, start * FRAME_SAMPLES : stop * FRAME_SAMPLES] += wet * gain
+            drr_db[start:] = ratio_db.mean()
+        return stem, drr_db, response
+
+    def _vehicle(self, stage: Stage, part: Part, lane_m: float) -> Source:
+        rng = self.rng
+        trajectory_m = drive_by(self.recipe.frames, int(part.span.argmax()), lane_m, rng)
+        distance_m = np.linalg.norm(trajectory_m, axis=1)
+        label, clip_number, sound = "car", None, tyre_noise(self.samples, rng)
+        if part.label in self.bank.events:
+            performer = Performer.draw(self.bank, part.label, rng, self.recipe.balances_groups)
+            label, clip_number = part.label, performer.number
+            sound = sound * dsp.from_db(rng.uniform(-30, 3)) + performer.drone(self.samples, rng)
+        # Far off, buildings and the ground take more of it than distance alone would.
+        sound = sound * render.per_sample(1 / (1 + (trajectory_m[:, 1] / 60) ** 2), self.samples)
+        stem, *room = self.render_source(stage, render.with_doppler(sound, trajectory_m), trajectory_m, part.move)
+        peak = np.sqrt(np.square(stem).reshape(len(stem), -1, FRAME_SAMPLES).mean((0, 2)).max())
+        stem *= dsp.from_db(rng.triangular(-2, 4, 10)) / peak
+        active = distance_m < VEHICLE_REACH * distance_m.min()
+        return Source(label, part.move, active, trajectory_m, stem, room[0], room[1], None, clip_number)
 
     def _trajectory(self, stage: Stage, move: Move, azimuth_deg: float, active: np.ndarray) -> np.ndarray:
-        """A small room or a brief sound may leave no acceptable path; the last one drawn then stands."""
+        """A small room or a brief sound may leave no acceptable trajectory; the last one drawn then stands."""
         rng, accept = self.rng, self.recipe.accept_trajectory
         for _ in range(TRAJECTORY_TRIES):
             steep = rng.random() < (0.35 if stage.microphone.kind == "foa" else 0.08)
@@ -237,14 +239,19 @@ class Simulator:
         )
 
     def _effort(self, stage: Stage, trajectory_m: np.ndarray, move: Move) -> np.ndarray:
-        """The source's own gain in each frame. It varies so that loudness alone never gives the distance away."""
-        rng, frames = self.rng, len(trajectory_m)
+        """The source's own gain in each frame. Where it varies, loudness misleads about distance."""
+        rng, recipe, frames = self.rng, self.recipe, len(trajectory_m)
         variant = rng.random()
-        if move == "louder" or (move not in ("stand", "drive by") and variant < 0.15):
+        if move == "louder" or (move not in ("stand", "drive by") and variant < recipe.ramped_share):
             change_db = rng.choice([-1, 1]) * rng.uniform(4, 14)
             return dsp.from_db(
                 np.interp(np.linspace(0, 1, frames), rng.uniform([-0.2, 0.6], [0.4, 1.2]), [0, change_db])
             )
-        if move != "drive by" and variant < 0.55:
-            return 1 / np.sqrt(1 / np.square(trajectory_m).sum(1) + np.square(stage.tails[0]).sum(1).mean())
+        if move != "drive by" and variant < recipe.ramped_share + recipe.levelled_share:
+            return _arriving_power(stage, trajectory_m) ** -0.5
         return np.ones(frames)
+
+
+def _arriving_power(stage: Stage, trajectory_m: np.ndarray) -> np.ndarray:
+    """(frame,): direct and reverberant, where the direct sound from 1 m is 1."""
+    return 1 / np.square(trajectory_m).sum(1) + np.square(stage.tails[0]).sum(1).mean()

@@ -13,10 +13,7 @@ from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE
 from soundscene.errors import InputError
 from soundscene.io.files import open_input, open_text
 from soundscene.io.manifests import known_label, manifest_rows
-from soundscene.simulator import dsp
 
-VEHICLE = "car"
-"""Has no recordings: it is tyre noise over an `engine` clip."""
 COLUMNS = ("path", "kind", "label", "split")
 AUDIBLE_RANGE_DB = 30
 BRIDGED_PAUSE_FRAMES = 3
@@ -31,6 +28,8 @@ class SoundBank:
     background_labels: list[str] = field(default_factory=list)
     utterances: dict[str, list[tuple[np.ndarray, str]]] = field(default_factory=dict)
     """Those of the events that have a transcript, with it."""
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """The talker or source recording of each event clip."""
 
     def utterance(self, label: str, samples: int, rng: np.random.Generator) -> tuple[np.ndarray, str] | None:
         """One whole clip at a random time, and its words. None if no clip with a transcript is short enough."""
@@ -40,32 +39,6 @@ class SoundBank:
         clip, words = fitting[rng.integers(len(fitting))]
         start = rng.integers(samples - len(clip) + 1)
         return np.pad(clip.astype(np.float32), (start, samples - len(clip) - start)), words
-
-    def excerpt(self, label: str, samples: int, rng: np.random.Generator) -> np.ndarray:
-        """A stretch of one source. A clip that is too short repeats, after pauses."""
-        if label == VEHICLE:
-            return self._vehicle(samples, rng)
-        clip = self.events[label][rng.integers(len(self.events[label]))]
-        # More would blur the line between male and female voices.
-        speed = 1 + rng.uniform(-1, 1) * (0.04 if "speech" in label else 0.15)
-        needed = int(samples * speed) + 1
-        start = rng.integers(max(len(clip) - needed, 0) + 1)
-        piece = soxr.resample(clip[start : start + needed].astype(np.float32), SAMPLE_RATE * speed, SAMPLE_RATE, "LQ")
-        sound = np.zeros(samples, np.float32)
-        at = int(rng.integers(max(samples - len(piece), 0) // 3 + 1))
-        while at < samples:
-            sound[at : at + len(piece)] = piece[: samples - at] * rng.uniform(0.7, 1)
-            at += len(piece) + int(dsp.log_uniform(rng, 0.05, 2.5) * SAMPLE_RATE)
-        return sound
-
-    def _vehicle(self, samples: int, rng: np.random.Generator) -> np.ndarray:
-        tyres_db = rng.normal([-2, -4, -5, -3, 0, -9, -22, -34], [6, 5, 3, 2, 1, 2, 4, 5])
-        shape = dsp.from_db(dsp.over_octaves(tyres_db, dsp.BLOCK_FREQUENCIES_HZ))
-        sound = dsp.synthesise(dsp.white_spectra(rng, 1, samples)[0] * shape, samples)
-        if "engine" in self.events:
-            engine = self.excerpt("engine", samples, rng)
-            sound += engine * dsp.rms(sound) / dsp.rms(engine) * dsp.from_db(rng.uniform(-20, 3))
-        return sound
 
 
 def activity(sound: np.ndarray) -> np.ndarray:
@@ -93,6 +66,7 @@ def read_bank(manifest: Path, split: str, also: Collection[tuple[str, str]] = ()
                     bank.background_labels.append(label)
                     continue
                 bank.events.setdefault(label, []).append(clip)
+                bank.groups.setdefault(label, []).append(row.get("group") or row["path"])
                 if row.get("transcript"):
                     bank.utterances.setdefault(label, []).append((clip, row["transcript"]))
         if not bank.events:

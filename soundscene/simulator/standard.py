@@ -10,7 +10,7 @@ from soundscene.errors import InputError
 from soundscene.geometry import fold_deg, to_polar
 from soundscene.io.dcase import DCASE_CLASSES, dcase_class
 from soundscene.simulator.microphones import Kind
-from soundscene.simulator.scenes import Recipe
+from soundscene.simulator.recipe import Recipe
 from soundscene.simulator.sounds import SoundBank, read_bank
 from soundscene.simulator.trajectories import STANDING, Move
 
@@ -39,6 +39,9 @@ def standard_recipe(bank: SoundBank, microphones: Sequence[Kind]) -> Recipe:
         device_share=0,
         turn_taking_share=0,
         same_label_share=0,
+        ramped_share=0.15,
+        levelled_share=0.4,
+        balances_groups=False,
         scenes_per_stage=1,
         accept_trajectory=_in_range_and_clearly_moving,
     )

@@ -1,4 +1,4 @@
-"""How sources move. A path is a position in the recorder's coordinates at each frame's centre."""
+"""How sources move. A trajectory is a position in the recorder's coordinates at each frame's centre."""
 
 from typing import Literal
 
@@ -8,17 +8,18 @@ from soundscene.geometry import FRAMES_PER_S, unit_vectors
 from soundscene.simulator.dsp import log_uniform
 from soundscene.simulator.rooms import Room
 
-type Move = Literal["stand", "louder", "approach", "retreat", "cross", "pass by", "out and back", "drive by"]
+type Move = Literal[
+    "stand", "louder", "approach", "retreat", "cross", "pass by", "out and back", "relocate", "drive by"
+]
 STANDING: tuple[Move, ...] = ("stand", "louder")
 NEAREST_M, FARTHEST_M = 0.45, 7.0
+LANE_WIDTH_M = 3.0
 
 
 def draw_trajectory(
     move: Move, room: Room, azimuth_deg: float, tilt_deg: float, frames: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """A path (frame, 3) of the given kind about the given direction, kept inside the room."""
-    if move == "drive by":
-        return _drive_by(frames, rng)
+    """A trajectory (frame, 3) of the given kind about the given direction, kept inside the room."""
     reach_m = float(np.clip(room.reach_m(unit_vectors(azimuth_deg, tilt_deg)), NEAREST_M * 1.05, FARTHEST_M))
     distance_m = np.full(frames, rng.uniform(max(NEAREST_M, reach_m / 6), reach_m))
     azimuths_deg = np.full(frames, azimuth_deg, float)
@@ -59,7 +60,9 @@ def _progress(frames: int, rng: np.random.Generator) -> np.ndarray:
     return np.interp(clock, [start, start + (end - start) * rng.uniform(0.3, 0.7), end], [0, 0.5, 1])
 
 
-def _drive_by(frames: int, rng: np.random.Generator) -> np.ndarray:
-    time_s = np.arange(frames) / FRAMES_PER_S
-    along_m = rng.choice([-1, 1]) * rng.uniform(4, 15) * (time_s - rng.uniform(0.15, 0.85) * time_s[-1])
-    return np.c_[np.full(frames, log_uniform(rng, 3, 24)), np.clip(along_m, -50, 50), np.full(frames, -0.7)]
+def drive_by(frames: int, nearest_frame: int, lane_m: float, rng: np.random.Generator) -> np.ndarray:
+    """At 20 to 100 km/h, either way along a straight road that lies `lane_m` ahead."""
+    time_s = (np.arange(frames) - nearest_frame + rng.uniform(-0.5, 0.5)) / FRAMES_PER_S
+    velocity_m_s = rng.choice([-1, 1]) * rng.uniform(20, 100) / 3.6
+    far_lane_m = LANE_WIDTH_M * (velocity_m_s > 0)
+    return np.c_[np.full(frames, lane_m + far_lane_m), velocity_m_s * time_s, np.full(frames, -0.7)]

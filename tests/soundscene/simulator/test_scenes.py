@@ -10,8 +10,9 @@ from soundscene.errors import InputError
 from soundscene.geometry import to_polar, unit_vectors, wrap_deg
 from soundscene.simulator import render
 from soundscene.simulator.microphones import FREQUENCIES_HZ, KINDS
+from soundscene.simulator.recipe import Recipe
 from soundscene.simulator.rooms import draw_room
-from soundscene.simulator.scenes import Recipe, Simulator
+from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import activity, read_bank
 from soundscene.simulator.standard import standard_recipe
 from soundscene.simulator.trajectories import draw_trajectory
