@@ -12,7 +12,11 @@ def stft(samples: torch.Tensor, size: int, hop: int) -> torch.Tensor:
     """(..., sample) to complex (..., step, bin). Step n is centred on the middle of hop n."""
     margin = (size - hop) // 2
     padded = torch.nn.functional.pad(samples, (margin, margin + -samples.shape[-1] % FRAME_SAMPLES))
-    return torch.fft.rfft(padded.unfold(-1, size, hop) * torch.hann_window(size))
+    return torch.fft.rfft(padded.unfold(-1, size, hop) * torch.hann_window(size, device=samples.device))
+
+
+def peak_normalised(samples: torch.Tensor) -> torch.Tensor:
+    return samples / samples.abs().max().clamp_min(1e-12)
 
 
 def power(spectra: torch.Tensor) -> torch.Tensor:
@@ -22,7 +26,8 @@ def power(spectra: torch.Tensor) -> torch.Tensor:
 
 def mel_band_power(samples: torch.Tensor, size: int, steps_per_frame: int, bands: int) -> torch.Tensor:
     """(..., channel, sample) to (..., step, band), summed over the channels."""
-    return power(stft(samples, size, FRAME_SAMPLES // steps_per_frame)).sum(-3) @ mel_filterbank(size, bands)
+    powers = power(stft(samples, size, FRAME_SAMPLES // steps_per_frame)).sum(-3)
+    return powers @ mel_filterbank(size, bands).to(powers.device)
 
 
 def mel_edges_hz(bands: int, rate: int = SAMPLE_RATE) -> np.ndarray:

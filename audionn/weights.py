@@ -13,7 +13,7 @@ from audionn.int8 import dequantise, quantise
 from soundscene.errors import ModelError
 from soundscene.io.writing import Output
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SCALE = ".scale"
 """Ends the name of the tensor that holds the scale of each row of an eight-bit one."""
 MIN_QUANTISED = 50_000
@@ -50,6 +50,6 @@ def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
         raise ModelError(
             f"{path} is missing or is not an Earwitness model; name a folder that `train` wrote."
         ) from error
-    if settings.pop("format_version") > FORMAT_VERSION:
+    if settings["format_version"] > FORMAT_VERSION:
         raise ModelError(f"{path} was written by a newer Earwitness; upgrade to use it.")
     return {name: torch.from_numpy(weight) for name, weight in dequantise(tensors, SCALE).items()}, settings

@@ -1,4 +1,4 @@
-"""Level and spatial cues on a grid of 20 ms steps by 64 mel bands.
+"""Level and spatial features on a grid of 20 ms steps by 64 mel bands.
 
 A plane wave has a unit "arrival vector" in every cell: the Stokes vector of two channels (level difference, then the
 cross-spectrum), or the intensity vector of FOA. Reverberation shortens it, which is the cue for distance.
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 from torch.nn import functional as F
 
-from audionn.mel import mel_band_power, mel_filterbank, stft
+from audionn.mel import mel_band_power, mel_filterbank, peak_normalised, stft
 from dsast.srp import BIN_DEG, arrival_products, mirrored_bins, srp_maps
 from soundscene.audio import FRAME_SAMPLES
 
@@ -20,6 +20,8 @@ STEPS_PER_FRAME = 5
 BANDS = 64
 BAND_FEATURES = 12
 LEVEL = 0
+LEVEL_SCALE = 1.5
+"""Decades of power in one unit of the level."""
 STOKES = slice(6, 9)
 INTENSITY = slice(9, 12)
 """x, y, z."""
@@ -31,7 +33,7 @@ class Features(NamedTuple):
     """Of one clip, or of several along a first axis."""
 
     band_features: torch.Tensor
-    """(step, band, cue)"""
+    """(step, band, feature)"""
     srp: torch.Tensor
     """(frame, azimuth bin, map)"""
 
@@ -41,6 +43,11 @@ class Features(NamedTuple):
 
     def cast(self, dtype: torch.dtype) -> Features:
         return Features(self.band_features.to(dtype), self.srp.to(dtype))
+
+    def cast_for(self, device: torch.device) -> Features:
+        """To the precision that the device is computing in."""
+        mixed = torch.is_autocast_enabled(device.type)
+        return self.cast(torch.get_autocast_dtype(device.type) if mixed else torch.float32)
 
     def mirrored(self) -> Features:
         """The same scene with left and right swapped."""
@@ -67,7 +74,7 @@ def band_power(samples: torch.Tensor) -> torch.Tensor:
 
 def spatial_features(samples: torch.Tensor) -> Features:
     """From two or four channels (channel, sample). The recording's gain does not change them."""
-    samples = samples / samples.abs().max().clamp_min(1e-12)
+    samples = peak_normalised(samples)
     products = arrival_products(stft(samples, FFT_SIZE, FRAME_SAMPLES // STEPS_PER_FRAME))
     return Features(
         _band_features(products @ mel_filterbank(FFT_SIZE, BANDS), len(samples) == 4), srp_maps(samples, products)
@@ -81,7 +88,7 @@ def _band_features(bands: torch.Tensor, foa: bool) -> torch.Tensor:
     level = bands[0].log10()
     before = torch.cat([level[:1].expand(3, -1), level[:-1]]).unfold(0, 3, 1).mean(-1)
     band_features = torch.zeros(BAND_FEATURES, *level.shape)
-    band_features[LEVEL] = (level - level.mean()) / 1.5
+    band_features[LEVEL] = (level - level.mean()) / LEVEL_SCALE
     band_features[1] = (level - before).clamp(-3, 3) * 1.3
     band_features[2] = _shortfall(smooth[1:].square().sum(0).sqrt() / smooth[0])
     band_features[3] = _shortfall(arrival.square().sum(0).sqrt())

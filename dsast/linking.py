@@ -1,15 +1,16 @@
-"""Link the direction map's peaks, frame by frame, into paths."""
+"""Link the direction map's peaks, frame by frame, into trajectories."""
 
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 import numpy as np
+import torch
 
 from dsast.peaks import PEAK_THRESHOLD, peak_azimuths_deg
 from soundscene.geometry import wrap_deg
 
 STEP_DEG = 14
-"""How far a peak may lie from where a path was heading, plus DRIFT_DEG for each frame since it was seen."""
+"""How far a peak may lie from where a trajectory was heading, plus DRIFT_DEG for each frame since it was seen."""
 DRIFT_DEG = 2.5
 LOST_AFTER_FRAMES = 4
 LONGEST_PAUSE_FRAMES = 40
@@ -17,8 +18,8 @@ WIDEST_JUMP_DEG = 60
 MIN_PACE_DEG = 0.5
 HIDDEN_SPEED_UP = 3
 """A straight walk sweeps fastest in its middle."""
-MIN_STRENGTH = 0.9
-"""Peak heights must add up to this: about two clear frames, or four doubtful ones."""
+MIN_STRENGTH = 0.5
+"""Peak heights must add up to this: one clear frame, as of a single step, or two doubtful ones."""
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Trajectory:
     strength: float = 0
 
     def heading_deg(self, frame: int) -> float:
-        """Where the path would be at a later frame, had it kept its recent pace for up to a second."""
+        """Where the trajectory would be at a later frame, had it kept its recent pace for up to a second."""
         middle, mean_deg, pace = self._line(slice(-12, None))
         return mean_deg + pace * (min(frame, self.frames[-1] + 10) - middle)
 
@@ -48,7 +49,7 @@ class Trajectory:
 
 
 def link(direction_map: np.ndarray) -> list[Trajectory]:
-    """Paths through a (frame, azimuth bin) map. They bridge pauses freely; identity may split them again."""
+    """Through a (frame, azimuth bin) map. They bridge pauses freely: association decides what is one source."""
     return _bridge_pauses(
         [trajectory for trajectory in _unbroken_trajectories(direction_map) if trajectory.strength >= MIN_STRENGTH]
     )
@@ -56,18 +57,20 @@ def link(direction_map: np.ndarray) -> list[Trajectory]:
 
 def trajectory_near(direction_map: np.ndarray, azimuth_deg: np.ndarray) -> Trajectory:
     """Each frame's highest peak within a step of a known course, or that course where there is none."""
-    peaks_deg, clock = peak_azimuths_deg(direction_map), np.arange(len(azimuth_deg))
+    peaks_deg, clock = _peaks_deg(direction_map), np.arange(len(azimuth_deg))
     heights = direction_map * (np.abs(wrap_deg(peaks_deg - azimuth_deg[:, None])) <= STEP_DEG)
     nearest_deg = np.where(heights.max(1) > PEAK_THRESHOLD, peaks_deg[clock, heights.argmax(1)], azimuth_deg)
     return Trajectory(clock.tolist(), nearest_deg.tolist())
 
 
+def _peaks_deg(direction_map: np.ndarray) -> np.ndarray:
+    return peak_azimuths_deg(torch.from_numpy(direction_map)).numpy()
+
+
 def _unbroken_trajectories(direction_map: np.ndarray) -> list[Trajectory]:
     neighbours = np.max([np.roll(direction_map, shift, 1) for shift in (-2, -1, 1, 2)], axis=0)
     is_peak = (direction_map >= neighbours) & (direction_map > PEAK_THRESHOLD)
-    peaks_deg = np.concatenate(
-        [peak_azimuths_deg(part) for part in np.array_split(direction_map, len(is_peak) // 1000 + 1)]
-    )
+    peaks_deg = np.concatenate([_peaks_deg(part) for part in np.array_split(direction_map, len(is_peak) // 1000 + 1)])
     trajectories: list[Trajectory] = []
     live: list[Trajectory] = []
     for frame in np.flatnonzero(is_peak.any(1)).tolist():

@@ -1,31 +1,36 @@
 """The loaded models, and the way through them from audio to a Scene."""
 
+import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 
+import dsast.judges
+import dsast.model
 import dsast.paper.model
 import grounding.model
 import grounding.paper.wstag
 import grounding.recogniser
+import grounding.voice
 from audionn.devices import cast_to_bf16, resolve_device
-from dsast import panning
-from dsast.binding import Binder
+from dsast.association import Source
+from dsast.hiss import with_hiss
 from dsast.model import FILE_NAME, CompactDSAST
-from dsast.mono import label_probabilities, label_tracks
-from dsast.naming import Namer
 from dsast.paper.listener import PaperListener
-from dsast.tracker import find_tracks
-from dsast.windows import Progress, Windows, no_progress
+from dsast.tracker import find_sources, hear_events
+from dsast.tracklets import Tracklet
+from dsast.tracks import to_tracks
+from dsast.windows import Progress, no_progress
+from grounding.tagger import Tagger
 from soundscene.audio import Audio
 from soundscene.errors import ModelError
+from soundscene.geometry import to_frames
 from soundscene.records import Scene, Track
 
 SHIPPED = {
-    FILE_NAME: Path(__file__).with_name(FILE_NAME),
-    grounding.model.FILE_NAME: Path(grounding.model.__file__).with_name(grounding.model.FILE_NAME),
-    grounding.recogniser.FILE_NAME: Path(grounding.model.__file__).with_name(grounding.recogniser.FILE_NAME),
+    model.FILE_NAME: Path(str(model.__file__)).with_name(model.FILE_NAME)
+    for model in (dsast.model, dsast.judges, grounding.model, grounding.recogniser, grounding.voice)
 }
 
 
@@ -44,44 +49,59 @@ def load_listener(folder: Path | None, device: str = "cpu") -> Listener | PaperL
 class Listener:
     def __init__(self, folder: Path | None = None, device: str = "cpu") -> None:
         """`folder` holds any of the models, as `train` wrote them; the shipped ones stand in for the rest."""
-        own = {name: folder / name for name in SHIPPED if folder and (folder / name).exists()}
-        if folder and not own:
+        if folder and not any((folder / name).exists() for name in SHIPPED):
             raise ModelError(f"{folder} holds none of {', '.join(SHIPPED)}; name a folder that `train` wrote.")
-        files = SHIPPED | own
-        self.dsast = CompactDSAST.load(files[FILE_NAME])
-        self.grounding = grounding.model.Grounding.load(files[grounding.model.FILE_NAME])
-        self.recogniser = None
-        # The shipped recogniser was not trained on the sounds of a user's own grounding.
-        if grounding.recogniser.FILE_NAME in own or grounding.model.FILE_NAME not in own:
-            self.recogniser = grounding.recogniser.Recogniser.load(files[grounding.recogniser.FILE_NAME])
-            if self.recogniser.config.labels != self.grounding.labels:
-                raise ModelError(
-                    f"{folder}: the recogniser has other labels than grounding; train both on one manifest."
-                )
+        self.dsast = CompactDSAST.load(model_file(folder, FILE_NAME))
+        self.judges = dsast.judges.Judges.load(model_file(folder, dsast.judges.FILE_NAME))
         self.device = resolve_device(device)
+        self.tagger = load_tagger(folder, self.device)
         self.dsast.to(self.device)
-        cast_to_bf16(self.grounding.to(self.device).encoder)
-        if self.recogniser:
-            cast_to_bf16(self.recogniser.to(self.device).encoder)
+        self._heard: weakref.WeakKeyDictionary[Audio, list[Source]] = weakref.WeakKeyDictionary()
 
     @torch.inference_mode()
     def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = no_progress) -> Scene:
-        labels = list(dict.fromkeys([*self.grounding.labels, *asked]))
-        sounds = bool(audio.swing.any())
-        panned = not audio.limits.has_room
-        tracks = self._tracks(panning.with_hiss(audio) if panned else audio, labels, asked, progress) if sounds else []
+        """Listening to the same `Audio` again, as for other labels, runs no net over it."""
+        if audio not in self._heard:
+            self._heard[audio] = self._hear(audio, progress)
         blanks = {} if audio.has_elevation else {"elevation_deg": None}
+        tracks = to_tracks(self._heard[audio], audio.layout, self.tagger, self.judges, asked)
         return Scene(
             duration_s=round(audio.duration_s, 3),
             layout=audio.layout,
             warnings=list(audio.warnings),
             tracks=[audio.limits.applied_to(track).model_copy(update=blanks) for track in tracks],
-            listened_for=labels,
+            listened_for=list(dict.fromkeys([*self.tagger.labels, *asked])),
         )
 
-    def _tracks(self, audio: Audio, labels: list[str], asked: Sequence[str], progress: Progress) -> list[Track]:
-        embeddings, namer = self.grounding.embed(labels), Namer(labels, asked)
-        if audio.channels == 1:
-            return label_tracks(label_probabilities(audio, self.grounding, embeddings, progress), namer)
-        binder = Binder(audio, self.grounding, self.recogniser, self.dsast.gate, embeddings)
-        return find_tracks(Windows(audio, self.dsast), binder, namer, progress)
+    def tracklet_of(self, audio: Audio, track: Track) -> Tracklet | None:
+        """What DSAST said along a track and just beside it, if this listener made that track of this `Audio`."""
+        sources = self._heard.get(audio, [])
+        events = sources[track.id].events if 0 <= track.id < len(sources) else []
+        frames = sorted({frame for event in events for frame in range(event.start, event.stop)})
+        if frames != to_frames(track.time_s).tolist():
+            return None
+        return Tracklet.of_all([*(event.tracklet for event in events), *(event.surroundings for event in events)])
+
+    def _hear(self, audio: Audio, progress: Progress) -> list[Source]:
+        if not audio.swing.any():
+            return []
+        events = hear_events(audio if audio.limits.has_room else with_hiss(audio), self.dsast, self.tagger, progress)
+        return find_sources(events, self.judges)
+
+
+def model_file(folder: Path | None, name: str) -> Path:
+    """The folder's own, or else the shipped one."""
+    return folder / name if folder and (folder / name).exists() else SHIPPED[name]
+
+
+def load_tagger(folder: Path | None, device: torch.device) -> Tagger:
+    files = [model_file(folder, model.FILE_NAME) for model in (grounding.model, grounding.recogniser, grounding.voice)]
+    gate, recogniser = grounding.model.Grounding.load(files[0]).to(device), None
+    cast_to_bf16(gate.encoder)
+    # The shipped recogniser was not trained on the sounds of a user's own grounding.
+    if files[0].parent != folder or files[1].parent == folder:
+        recogniser = grounding.recogniser.Recogniser.load(files[1]).to(device)
+        if recogniser.config.labels != gate.labels:
+            raise ModelError(f"{folder}: the recogniser has other labels than grounding; train both on one manifest.")
+        cast_to_bf16(recogniser.encoder)
+    return Tagger(gate, recogniser, grounding.voice.VoiceEncoder.load(files[2]).to(device))

@@ -1,4 +1,4 @@
-"""The compact DSAST. `localize` maps the sounding directions; `estimate` then describes the source on one path."""
+"""The compact DSAST. `localize` maps the sounding directions; `estimate` describes one trajectory's source."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,11 +7,11 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from audionn.stored import StoredModel
+from audionn.layers import Block, unit, zero
+from audionn.stored import Settings, StoredModel, Tensors
 from dsast.features import BAND_FEATURES, BANDS, INTENSITY, LEVEL, STEPS_PER_FRAME, STOKES, Features
-from dsast.layers import BandLinear, Block, Gate, MapRefiner, unit, zeroed
+from dsast.layers import BandLinear, MapRefiner
 from dsast.srp import AZIMUTH_BINS, MAPS, nearest_bin
-from grounding.encoders.text import TEXT_WIDTH
 
 FILE_NAME = "dsast.safetensors"
 WIDE_BANDS = 16
@@ -21,6 +21,8 @@ MAP_WIDTH = 16
 DETAIL_REACH = 4
 SOURCE_EMBEDDING_WIDTH = 16
 SAME_SOURCE_COSINE = 0.5
+FINE_WIDTH = STEPS_PER_FRAME * BANDS // WIDE_BANDS
+"""The cells of the features in one frame and wide band."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Localization(NamedTuple):
 
 
 class SourceEstimates(NamedTuple):
-    """Each field is (slot, frame, ...). A slot is one path through one clip."""
+    """Each field is (slot, frame, ...). A slot is one trajectory through one clip."""
 
     activity_logit: torch.Tensor
     azimuth_deg: torch.Tensor
@@ -63,8 +65,6 @@ class SourceEstimates(NamedTuple):
     """Unit vectors, alike in frames of one source."""
     mask_logits: torch.Tensor
     """(slot, frame, step, band): the source's share of each cell's power."""
-    tokens: torch.Tensor
-    """Z, for the gate."""
 
 
 class CompactDSAST(StoredModel):
@@ -81,23 +81,27 @@ class CompactDSAST(StoredModel):
         self.scene = nn.Sequential(*(Block(scene) for _ in range(config.scene_layers)), nn.LayerNorm(scene))
         self.directions = nn.Linear(scene, AZIMUTH_BINS)
         nn.init.constant_(self.directions.bias, -3)
-        self.steered_in = zeroed(AZIMUTH_BINS * MAPS, scene)
-        self.refiner, self.refined = MapRefiner(MAPS, scene, MAP_WIDTH), zeroed(MAP_WIDTH, 1)
+        self.steered_in = zero(nn.Linear(AZIMUTH_BINS * MAPS, scene, bias=False))
+        self.refiner, self.refined = MapRefiner(MAPS, scene, MAP_WIDTH), zero(nn.Linear(MAP_WIDTH, 1, bias=False))
 
         self.path_in = nn.Linear(2 * HARMONICS + 1 + 2 * MAP_REACH + 1, slot)
-        self.map_detail_in = zeroed((2 * DETAIL_REACH + 1) * MAP_WIDTH, slot)
+        self.map_detail_in = zero(nn.Linear((2 * DETAIL_REACH + 1) * MAP_WIDTH, slot, bias=False))
         self.context_in = nn.Linear(scene, slot)
         self.aim = nn.Sequential(nn.GELU(), nn.Linear(slot, slot), nn.LayerNorm(slot))
         self.template = nn.Linear(slot, BANDS * 3)
         self.cell_bias = nn.Linear(slot, WIDE_BANDS * cell // 2)
-        self.cell_pick = nn.Linear(cell + 2 * STEPS_PER_FRAME * BANDS // WIDE_BANDS, cell // 2)
+        self.cell_pick = nn.Linear(cell + 2 * FINE_WIDTH, cell // 2)
         self.slot_in = nn.Linear(WIDE_BANDS * cell // 2, slot)
         self.slot = nn.Sequential(*(Block(slot) for _ in range(config.slot_layers)), nn.LayerNorm(slot))
         self.readout = nn.Linear(slot, 7 + SOURCE_EMBEDDING_WIDTH)
         self.mask = nn.Linear(slot, 3 * BANDS)
-        self.mask_detail = nn.Linear(cell // 2, STEPS_PER_FRAME * BANDS // WIDE_BANDS)
-        self.gate = Gate(slot, TEXT_WIDTH)
+        self.mask_detail = nn.Linear(cell // 2, FINE_WIDTH)
         nn.init.zeros_(self.readout.weight[:7])
+
+    @classmethod
+    def migrated(cls, tensors: Tensors, settings: Settings) -> tuple[Tensors, Settings]:
+        """Format 2 held a gate that reordered a track's labels. Grounding now gates each frame of a stream."""
+        return {name: tensor for name, tensor in tensors.items() if not name.startswith("gate.")}, settings
 
     def localize(self, features: Features) -> Localization:
         """`features` are of a stack of clips."""
@@ -128,7 +132,7 @@ class CompactDSAST(StoredModel):
         tokens = tokens + self.context_in(localization.tokens)[clip] + self.map_detail_in(nearby.flatten(2))
         aim = self.aim(tokens)
 
-        # How far each cell's arrival vector is from the one expected of this path's direct sound.
+        # How far each cell's arrival vector is from the one expected of this trajectory's direct sound.
         arrival = localization.arrival.float()[:, clip].unflatten(2, (frames, -1))
         template = self.template(aim).float().view(slots, frames, 3, 1, BANDS)
         template = template * template.square().sum(2, keepdim=True).clamp_min(1e-4).rsqrt()
@@ -136,13 +140,15 @@ class CompactDSAST(StoredModel):
         mismatch = ((1.02 - match).log() * 0.7 + 0.7).to(aim.dtype)
         level = localization.level[clip].unflatten(1, (frames, -1)).to(aim.dtype)
 
-        fine = torch.cat([mismatch, level], 2).unflatten(-1, (WIDE_BANDS, -1)).transpose(2, 3).flatten(3)
-        cells = self.cell_pick(torch.cat([localization.cells[clip], fine], -1))
+        mixture = torch.cat(
+            [localization.cells.index_select(0, clip), _by_wide_band(torch.cat([mismatch, level], 2))], -1
+        )
+        cells = self.cell_pick(mixture)
         cells = F.relu(cells + self.cell_bias(aim).view_as(cells))
         tokens = self.slot(tokens + self.slot_in(cells.flatten(2)))
 
         bias, by_mismatch, by_level = self.mask(tokens).view(slots, frames, 3, 1, BANDS).unbind(2)
-        detail = self.mask_detail(cells).unflatten(-1, (STEPS_PER_FRAME, -1)).transpose(2, 3).flatten(3)
+        mask_logits = bias + (by_mismatch - 1) * mismatch + by_level * level + _by_step(self.mask_detail(cells))
         with torch.autocast(tokens.device.type, enabled=False):
             values = self.readout(tokens.float())
         return SourceEstimates(
@@ -154,13 +160,22 @@ class CompactDSAST(StoredModel):
             log_distance_spread=(values[..., 5] - 2).exp(),
             drr_db=values[..., 6] * 5,
             source_embedding=unit(values[..., 7:]),
-            mask_logits=bias + (by_mismatch - 1) * mismatch + by_level * level + detail,
-            tokens=tokens,
+            mask_logits=mask_logits,
         )
 
 
+def _by_wide_band(values: torch.Tensor) -> torch.Tensor:
+    """(slot, frame, step, band) to (slot, frame, wide band, value)."""
+    return values.unflatten(-1, (WIDE_BANDS, -1)).transpose(2, 3).flatten(3)
+
+
+def _by_step(values: torch.Tensor) -> torch.Tensor:
+    """The inverse of `_by_wide_band`."""
+    return values.unflatten(-1, (STEPS_PER_FRAME, -1)).transpose(2, 3).flatten(3)
+
+
 def same_source_logit(similarity: torch.Tensor) -> torch.Tensor:
-    """From the cosine of two frames' identities."""
+    """From the cosine of two frames' source embeddings."""
     return (similarity - SAME_SOURCE_COSINE) * 10
 
 

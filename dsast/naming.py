@@ -1,27 +1,26 @@
-"""Choose one label for a whole track."""
+"""Choose one label for a source."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from soundscene.records import UNKNOWN_LABEL
+from dsast.association import Source
+from dsast.judges import Evidence
 from soundscene.vocabulary import implied, related
 
-UNKNOWN_BELOW = 0.15
 KIND_SHARE = 0.55
 """A kind of the best label ("cello" for "music") replaces it when it has this share of its score."""
 RIVAL_ABOVE = 0.05
 ASKED_RIVAL_SHARE = 0.4
 """New texts are scored generously, so they must come near the best to be a runner-up."""
 MAX_RIVALS = 4
-GATE_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
 class Name:
     label: str
-    confidence: float
+    score: float
     other_labels: list[str]
 
 
@@ -33,12 +32,9 @@ class Namer:
         self.asked = np.isin(labels, asked)
         self.kinds = np.array(implied(labels)).T
 
-    def scores(self, grounded: np.ndarray, gated: np.ndarray) -> np.ndarray:
-        """One score a label, from grounding's and the gate's probabilities."""
-        placed = self.kinds @ gated
-        # The gate only reorders the labels, and knows too little of new texts to rank them.
-        ranked = grounded * (placed / placed.max()) ** (GATE_WEIGHT * ~self.asked)
-        return ranked * grounded.max() / max(ranked.max(), 1e-9)
+    def shares(self, scores: np.ndarray) -> np.ndarray:
+        """The chance of each of the tagger's labels, given that the source has one of them. A cello is also music."""
+        return self.kinds[: len(scores), : len(scores)] @ scores / (scores.sum() + 1e-9)
 
     def name(self, scores: np.ndarray) -> Name:
         ranked = np.argsort(-scores)
@@ -50,8 +46,22 @@ class Namer:
             if self.kinds[best, index]:
                 best = index
         best = next((index for index in fitting if self.asked[index]), best)
-        if scores[best] < UNKNOWN_BELOW:
-            return Name(UNKNOWN_LABEL, 1 - float(scores[best]), [self.labels[index] for index in rivals[:MAX_RIVALS]])
         label = self.labels[best]
         others = [self.labels[index] for index in rivals if not related(label, self.labels[index])]
-        return Name(label, float(scores[best]), others[:MAX_RIVALS])
+        return Name(label, min(float(scores[best]), 1), others[:MAX_RIVALS])
+
+
+def label_evidence(source: Source, name: Name) -> Evidence:
+    families = np.sort(source.mean("family_scores"))
+    shares, score = families / (families.sum() + 1e-9), np.clip(name.score, 1e-3, 1 - 1e-3)
+    return {
+        "score": np.log(score / (1 - score)),
+        "runner_up": shares[:-1].max(initial=0),
+        "entropy": -shares @ np.log(shares + 1e-9),
+        "presence": families.sum(),
+        "frames": np.log(source.frames),
+        "real": max(event.probability for event in source.events),
+        "is_speech": source.first.is_speech,
+        "is_mono": source.first.echoes is None,
+        "share": np.mean([event.tracklet.share.mean() for event in source.events]),
+    }

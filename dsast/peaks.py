@@ -1,22 +1,43 @@
-"""From the direction map to detections, and from detections to a path. Training and the tracker share these."""
+"""From the direction map to detections, and from detections to a smooth trajectory, for training and tracking."""
 
-import numpy as np
+import torch
+from torch.nn import functional as F
 
 from dsast.srp import BIN_DEG
-from soundscene.geometry import wrap_deg
 
-PEAK_THRESHOLD = 0.25
-
-
-def peak_azimuths_deg(direction_map: np.ndarray) -> np.ndarray:
-    """For each (frame, bin), the centre of mass of the map around it."""
-    shifts = np.arange(-2, 3)
-    weights = np.stack([np.roll(direction_map, -shift, -1) for shift in shifts], -1) ** 2 + 1e-12
-    return (np.arange(direction_map.shape[-1]) + weights @ shifts / weights.sum(-1)) * BIN_DEG - 180
+PEAK_THRESHOLD = 0.2
+MARGIN_FRAMES = 3
+"""A source may start or end this long before or after its first and last peak."""
 
 
-def trajectory_through(frames: np.ndarray, azimuth_deg: np.ndarray, clock: np.ndarray) -> np.ndarray:
-    """A smooth azimuth at every frame of `clock` through the detections, held before the first and after the last."""
-    unwrapped = np.unwrap(azimuth_deg, period=360)
-    smooth = np.convolve(np.pad(unwrapped, 2, "edge"), np.array([1, 2, 3, 2, 1]) / 9, "valid")
-    return wrap_deg(np.interp(clock, frames, smooth))
+def peak_azimuths_deg(direction_map: torch.Tensor) -> torch.Tensor:
+    """For each (..., azimuth bin), the centre of mass of the map around it."""
+    weights = {shift: direction_map.roll(-shift, -1).square() + 1e-12 for shift in range(-2, 3)}
+    offsets = sum(shift * weight for shift, weight in weights.items()) / sum(weights.values())
+    return (torch.arange(direction_map.shape[-1], device=direction_map.device) + offsets) * BIN_DEG - 180
+
+
+def trajectory_through(azimuth_deg: torch.Tensor, detected: torch.Tensor) -> torch.Tensor:
+    """A smooth azimuth (slot, frame) through the detected frames, held before the first and after the last."""
+    frames = (~detected).byte().argsort(dim=1, stable=True)
+    last = (detected.sum(1, keepdim=True) - 1).clamp_min(0)
+    clock = torch.arange(detected.shape[1], device=detected.device)
+    packed = azimuth_deg.gather(1, frames)
+    unwrapped = packed[:, :1] + F.pad(_wrapped(packed.diff()).cumsum(1), (1, 0))
+    smooth = sum(
+        unwrapped.gather(1, (clock + shift).clamp_min(0).minimum(last)) * (3 - abs(shift)) / 9 for shift in range(-2, 3)
+    )
+    before = (detected.cumsum(1) - 1).clamp_min(0)
+    after = (before + 1).minimum(last)
+    start, stop = frames.gather(1, before), frames.gather(1, after)
+    progress = ((clock - start) / (stop - start).clamp_min(1)).clamp(0, 1)
+    return _wrapped(torch.as_tensor(smooth).gather(1, before).lerp(torch.as_tensor(smooth).gather(1, after), progress))
+
+
+def with_margin(detected: torch.Tensor) -> torch.Tensor:
+    """(slot, frame): where a source that was detected in these frames may sound."""
+    return F.max_pool1d(detected.float(), 2 * MARGIN_FRAMES + 1, 1, MARGIN_FRAMES) > 0
+
+
+def _wrapped(azimuth_deg: torch.Tensor) -> torch.Tensor:
+    return (azimuth_deg + 180) % 360 - 180

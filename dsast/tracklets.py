@@ -1,6 +1,7 @@
-"""What DSAST says along one path, and how overlapping windows blend into that."""
+"""What DSAST says along one trajectory, and the overlap-add that joins its windows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -16,15 +17,19 @@ class Tracklet:
     log_distance: np.ndarray
     azimuth_spread_deg: np.ndarray
     log_distance_spread: np.ndarray
+    drr_db: np.ndarray
+    """The direct-to-reverberant ratio."""
     source_embedding: np.ndarray
     band_power: np.ndarray
     """The source's power in each of DSAST's bands, where full scale sums to 1."""
     mask: np.ndarray
     """The source's share of each (step, band)."""
-    tokens: np.ndarray
-    """Z for the gate, as heard plain and mirrored."""
 
-    @property
+    @cached_property
+    def power(self) -> np.ndarray:
+        return self.band_power.sum(1)
+
+    @cached_property
     def share(self) -> np.ndarray:
         """The source's share of each band."""
         return self.mask.mean(1, dtype=np.float32)
@@ -33,10 +38,16 @@ class Tracklet:
     def of_all(cls, parts: list[Tracklet]) -> Tracklet:
         """In order of time. Where parts share a frame, the first has it."""
         _, first = np.unique(np.concatenate([part.frames for part in parts]), return_index=True)
-        return cls(**{name: np.concatenate([vars(part)[name] for part in parts])[first] for name in vars(parts[0])})
+        return cls(**{name: np.concatenate([getattr(part, name) for part in parts])[first] for name in _ARRAYS})
 
-    def only(self, keep: np.ndarray) -> Tracklet:
-        return Tracklet(**{name: values[keep] for name, values in vars(self).items()})
+    def only(self, keep: np.ndarray | slice) -> Tracklet:
+        return Tracklet(**{name: getattr(self, name)[keep] for name in _ARRAYS})
+
+    def between(self, start: int, stop: int) -> Tracklet:
+        return self.only(slice(*np.searchsorted(self.frames, [start, stop])))
+
+
+_ARRAYS = [field.name for field in fields(Tracklet)]
 
 
 class OverlapAdd:

@@ -11,11 +11,10 @@ from dsast import features
 from dsast.feature_cache import FeatureCache
 from dsast.linking import Trajectory
 from dsast.model import CompactDSAST, Localization, SourceEstimates
-from dsast.peaks import trajectory_through
+from dsast.peaks import MARGIN_FRAMES, trajectory_through
 from dsast.srp import mirrored_bins
 from dsast.tracklets import OverlapAdd, Tracklet
 from soundscene.audio import Audio
-from soundscene.geometry import wrap_deg
 
 WINDOW_FRAMES = 150
 """As the longest training scenes. Each window judges the room afresh, and so has its own scale of distance."""
@@ -23,8 +22,6 @@ OVERLAP = 0.2
 VIEWS = 2
 """Plain and mirrored."""
 SILENT_SHARE = 1e-4
-MARGIN_FRAMES = 3
-"""A source may start or end this long before or after its first and last peak."""
 
 type Progress = Callable[[float], None]
 """Takes the share of the work that is done."""
@@ -73,18 +70,16 @@ class Windows:
         margin = np.arange(-MARGIN_FRAMES, MARGIN_FRAMES + 1)
         overlap_adds = [OverlapAdd(np.unique(frames[:, None] + margin)) for frames, _ in detections]
         for start in self._starts(progress):
-            clock = start + np.arange(self.length)
             present = []
             for (frames, azimuth_deg), overlap_add in zip(detections, overlap_adds, strict=True):
                 inside = slice(*np.searchsorted(frames, [start, start + self.length]))
                 if inside.stop > inside.start:
-                    trajectory_deg = trajectory_through(frames[inside], azimuth_deg[inside], clock)
-                    present.append((overlap_add, trajectory_deg, np.isin(clock, frames[inside])))
+                    peaks_deg = np.full(self.length, np.nan, np.float32)
+                    peaks_deg[frames[inside] - start] = azimuth_deg[inside]
+                    present.append((overlap_add, peaks_deg))
             if present:
-                own, trajectories_deg, seen = zip(*present, strict=True)
-                for overlap_add, values in zip(
-                    own, self._estimate(start, np.stack(trajectories_deg), np.stack(seen)), strict=True
-                ):
+                own, peaks = zip(*present, strict=True)
+                for overlap_add, values in zip(own, self._estimate(start, np.stack(peaks)), strict=True):
                     overlap_add.add(start, values)
         return [_tracklet(overlap_adds.pop(0)) for _ in trajectories]
 
@@ -101,19 +96,12 @@ class Windows:
             self._cache.put(start, localization := run_on_device(self.dsast.localize, views, exact=True))
         return localization
 
-    def _cell_power(self, start: int) -> torch.Tensor:
-        """(frame, step, band), summing to each frame's mean square."""
-        window = self._window(start)
-        edges_hz = torch.from_numpy(mel_edges_hz(features.BANDS)).float()
-        cells = features.band_power(window).unflatten(0, (self.length, -1)) * (edges_hz[2:] - edges_hz[:-2])
-        frame_power = window.unflatten(1, (self.length, -1)).square().mean((0, 2))
-        return cells * (frame_power / cells.sum((1, 2)).clamp_min(1e-30))[:, None, None]
-
-    def _estimate(self, start: int, trajectories_deg: np.ndarray, seen: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
-        """For each of the paths (path, frame) in one window."""
-        count = len(trajectories_deg)
-        slots_deg = torch.from_numpy(np.concatenate([trajectories_deg, wrap_deg(-trajectories_deg)])).float()
-        clips, slots_seen = torch.arange(VIEWS).repeat_interleave(count), torch.from_numpy(seen).repeat(VIEWS, 1)
+    def _estimate(self, start: int, peaks_deg: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+        """For each trajectory in one window, from its peaks (trajectory, frame), which are NaN where it has none."""
+        count, seen = len(peaks_deg), torch.from_numpy(~np.isnan(peaks_deg))
+        course_deg = trajectory_through(torch.from_numpy(peaks_deg).nan_to_num(), seen)
+        slots_deg, slots_seen = torch.cat([course_deg, -course_deg]), seen.repeat(VIEWS, 1)
+        clips = torch.arange(VIEWS).repeat_interleave(count)
         estimates = run_on_device(self.dsast.estimate, self._localize(start), clips, slots_deg, slots_seen, exact=True)
         each = SourceEstimates(*(values.unflatten(0, (VIEWS, count)) for values in estimates))
         mask = each.mask_logits.sigmoid().mean(0)
@@ -122,13 +110,40 @@ class Windows:
             "activity": each.activity_logit.sigmoid().mean(0),
             "bearing": bearings[0] + bearings[1].conj(),
             "source_embedding": each.source_embedding.movedim(0, 2).flatten(2) / VIEWS**0.5,
-            "band_power": (self._cell_power(start) * mask).sum(2),
+            "band_power": (_cell_power(self._window(start)) * mask).sum(2),
             "mask": mask.half(),
-            "tokens": each.tokens.movedim(0, 2).half(),
         }
-        for name in ("elevation_deg", "log_distance", "azimuth_spread_deg", "log_distance_spread"):
+        for name in ("elevation_deg", "log_distance", "azimuth_spread_deg", "log_distance_spread", "drr_db"):
             values[name] = getattr(each, name).mean(0)
         return ({name: value[trajectory].numpy() for name, value in values.items()} for trajectory in range(count))
+
+
+def whole_mixture(audio: Audio) -> Tracklet:
+    """All that is audible as one stream, with zeros for its place."""
+    frames = np.flatnonzero(audible(audio))
+    band_power = np.concatenate([_cell_power(torch.from_numpy(span)).sum(1).numpy() for span in audio.spans()])
+    zeros, ones = np.zeros(len(frames), np.float32), np.ones(len(frames), np.float32)
+    return Tracklet(
+        frames=frames,
+        activity=ones,
+        azimuth_deg=zeros,
+        elevation_deg=zeros,
+        log_distance=zeros,
+        azimuth_spread_deg=ones,
+        log_distance_spread=ones,
+        drr_db=zeros,
+        source_embedding=zeros[:, None],
+        band_power=band_power[frames],
+        mask=np.broadcast_to(np.float16(1), (len(frames), features.STEPS_PER_FRAME, features.BANDS)),
+    )
+
+
+def _cell_power(samples: torch.Tensor) -> torch.Tensor:
+    """(frame, step, band), summing to each frame's mean square."""
+    edges_hz = torch.from_numpy(mel_edges_hz(features.BANDS)).float()
+    cells = features.band_power(samples).unflatten(0, (-1, features.STEPS_PER_FRAME)) * (edges_hz[2:] - edges_hz[:-2])
+    frame_power = samples.unflatten(1, (len(cells), -1)).square().mean((0, 2))
+    return cells * (frame_power / cells.sum((1, 2)).clamp_min(1e-30))[:, None, None]
 
 
 def _tracklet(overlap_add: OverlapAdd) -> Tracklet:

@@ -35,11 +35,17 @@ class Matcher(nn.Module):
 
     def forward(self, encoded: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
         """(clip, frame, ENCODED_WIDTH) and (label, TEXT_WIDTH) to logits (clip, frame, label)."""
+        return self.logits(self.embed(encoded), embeddings)
+
+    def embed(self, encoded: torch.Tensor) -> torch.Tensor:
+        """(clip, frame, WIDTH)"""
         frames = self.audio_in(self._drop((encoded - self.mean) / self.spread, 0.25))
         padded = F.pad(frames, (0, 0, 1, 1))
         frames = frames + F.gelu(self.nearby(torch.cat([padded[:, :-2], frames, padded[:, 2:]], -1)))
         whole = (self.salience(frames).softmax(1) * frames).sum(1, keepdim=True).expand_as(frames)
-        audio = self.audio_out(self._drop(torch.cat([frames, whole], -1), 0.25))
+        return self.audio_out(self._drop(torch.cat([frames, whole], -1), 0.25))
+
+    def logits(self, audio: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
         return (audio @ self.text(embeddings).T).float() - 5
 
     def _drop(self, frames: torch.Tensor, share: float) -> torch.Tensor:
@@ -71,6 +77,10 @@ class Grounding(StoredModel):
         if new := [label for label in labels if label not in known]:
             known |= zip(new, embed_labels(new).to(self.label_embeddings.device), strict=True)
         return torch.stack([known[label] for label in labels])
+
+    def embed_audio(self, mel: torch.Tensor) -> torch.Tensor:
+        """Mel power (clip, step, band) to (clip, frame, WIDTH), on which the matcher can score any text later."""
+        return self.matcher.embed(self.encoder(mel))
 
     def forward(self, mel: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
         """P: mel power (clip, step, band) and E to probabilities (clip, frame, label)."""

@@ -1,13 +1,15 @@
 """The sounds that both models train on, and how often each label is drawn."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from soundscene.errors import InputError
 from soundscene.simulator.microphones import Head, read_heads
-from soundscene.simulator.scenes import Recipe, Simulator
-from soundscene.simulator.sounds import VEHICLE, SoundBank, read_bank
-from soundscene.vocabulary import LABELS
+from soundscene.simulator.recipe import Recipe, Script
+from soundscene.simulator.scenes import Simulator
+from soundscene.simulator.sounds import SoundBank, read_bank
+from soundscene.vocabulary import LABELS, is_a
 
 
 @dataclass(frozen=True)
@@ -18,13 +20,14 @@ class Corpus:
 
     @property
     def labels(self) -> list[str]:
-        return sorted({*self.training.events, *([VEHICLE] if "engine" in self.training.events else [])})
+        return sorted({*self.training.events, "car"})  # Roads need no recordings.
 
-    def simulator(self, bank: SoundBank, seed: list[int], speech_share: float) -> Simulator:
-        """Rare labels are drawn more often than their clips alone would have it, and DCASE's twice so."""
+    def simulator(
+        self, bank: SoundBank, seed: list[int], speech_share: float, scripts: Mapping[Script, float] | None = None
+    ) -> Simulator:
+        """Rare labels are drawn more often than their clips alone would have it, and common sounds three times so."""
         odds = {
-            label: len(clips) ** 0.5
-            * (4 if label == "music" else 2 if label in LABELS and LABELS[label].dcase_class else 1)
+            label: len(clips) ** 0.35 * (6 if label == "music" else 3 if _is_common(label) else 1)
             for label, clips in bank.events.items()
             if label in self.training.events
         }
@@ -34,7 +37,14 @@ class Corpus:
             label: others * speech_share / (1 - speech_share) * clips / sum(voices.values())
             for label, clips in voices.items()
         }
-        return Simulator(bank, self.heads, Recipe(odds), seed)
+        return Simulator(bank, self.heads, Recipe(odds, scripts or {"mixture": 1}), seed)
+
+
+def _is_common(label: str) -> bool:
+    """DCASE's classes, and whatever people and their pets do."""
+    return any(is_a(label, kind) for kind in ("person", "dog", "cat")) or bool(
+        label in LABELS and LABELS[label].dcase_class
+    )
 
 
 def read_corpus(manifest: Path, heads: Path | None) -> Corpus:

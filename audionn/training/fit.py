@@ -76,6 +76,7 @@ def fit(
     interval = min(steps, 500)
     trainer = lightning.Trainer(
         max_steps=steps,
+        inference_mode=False,  # Cached index tables that validation makes must serve training too.
         accelerator=device.type,
         devices=devices,
         precision="bf16-mixed" if has_fast_bfloat16(device) else "32-true",

@@ -38,12 +38,12 @@ class PaperListener:
         if audio.layout == "foa":
             warnings.append("This model hears two channels, so front and back are folded and there is no elevation.")
         tracks = decode_tracks(self._outputs(audio, labels, progress), labels) if audio.swing.any() else []
-        mono = audio.layout == "mono"
+        mono, limited = audio.layout == "mono", [audio.limits.applied_to(track) for track in tracks]
         return Scene(
             duration_s=round(audio.duration_s, 3),
             layout="mono" if mono else "stereo",
             warnings=warnings,
-            tracks=[track.model_copy(update=NO_POSITIONS) for track in tracks] if mono else tracks,
+            tracks=[track.model_copy(update=NO_POSITIONS) for track in tracks] if mono else limited,
             listened_for=labels,
         )
 

@@ -8,11 +8,12 @@ from torch.nn import functional as F
 from dsast.features import LEVEL
 from dsast.model import Localization, SourceEstimates, same_source_logit
 from dsast.training.data import Batch
+from soundscene.simulator.trajectories import FARTHEST_M
 
 WEIGHTS = {
     "map": 25.0, "activity": 1.0, "azimuth": 0.03, "turn": 0.05, "elevation": 0.02, "distance": 2.0, "approach": 4.0,
     "approach_squared": 25.0, "direct_ratio": 0.5,
-    "spread": 0.1, "source_embedding": 1.5, "mask": 5.0, "label": 0.15,
+    "spread": 0.1, "source_embedding": 1.5, "mask": 5.0,
 }  # fmt: skip
 AIM_SHORT = 0.85
 """Distance is uncertain by a ratio, and twice too far is a larger relative error than half too near."""
@@ -27,51 +28,40 @@ def _surprise(error: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
     return error.detach() / spread + spread.log()
 
 
-def losses(
-    localization: Localization,
-    estimates: SourceEstimates,
-    label_logits: torch.Tensor,
-    batch: Batch,
-    rivals: torch.Tensor,
-) -> dict[str, torch.Tensor]:
-    """`rivals` (label, label) is False where the second is a synonym, parent or child of the first."""
+def losses(localization: Localization, estimates: SourceEstimates, batch: Batch) -> dict[str, torch.Tensor]:
     slots = batch.slots
     active = slots.active.float()
+    ranged = active * (slots.log_distance < math.log(FARTHEST_M * 1.1))
     pairs = active[:, :, None] * active[:, None]
     same = (slots.owner[:, :, None] == slots.owner[:, None]).float()
 
-    def change(error: torch.Tensor) -> torch.Tensor:
+    def change(error: torch.Tensor, known: torch.Tensor) -> torch.Tensor:
         """The error that remains when each source's own mean error is forgiven."""
-        together = pairs * same
+        together = known[:, None] * same
         return (error - (together * error[:, None]).sum(-1) / together.sum(-1).clamp_min(1)).abs()
 
     azimuth_error = (estimates.azimuth_deg - slots.azimuth_deg + 180) % 360 - 180
     distance_error = estimates.log_distance - slots.log_distance - math.log(AIM_SHORT)
-    turn, approach = change(azimuth_error), change(distance_error)
-    spread = _surprise(turn + 0.2, estimates.azimuth_spread_deg) + _surprise(
-        approach + 0.005, estimates.log_distance_spread
-    )
+    turn, approach = change(azimuth_error, active), change(distance_error, ranged)
+    spread = _surprise(turn + 0.2, estimates.azimuth_spread_deg)
+    spread = spread + _surprise(approach + 0.005, estimates.log_distance_spread) * ranged
     same_source_logits = same_source_logit(
         (estimates.source_embedding[:, :, None] * estimates.source_embedding[:, None]).sum(-1)
     )
     loudness = (batch.features.band_features[..., LEVEL].float() * 1.5).sigmoid()[slots.clip].view_as(slots.shares)
-    label_logits = label_logits.float().masked_fill(~rivals[slots.label], -1e4)
     bce = F.binary_cross_entropy_with_logits
     return {
         "map": bce(localization.direction_logits, batch.direction_map),
-        "activity": bce(estimates.activity_logit, active),
+        "activity": bce(estimates.activity_logit, slots.sounding.float()),
         "azimuth": _mean(azimuth_error.abs(), active),
         "turn": _mean(turn, active),
         "elevation": _mean((estimates.elevation_deg - slots.elevation_deg).abs(), active * slots.has_elevation),
-        "distance": _mean(distance_error.abs(), active),
-        "approach": _mean(approach, active),
+        "distance": _mean(distance_error.abs(), ranged),
+        "approach": _mean(approach, ranged),
         # The absolute error alone is content with "nothing moved", which is true of most sources.
-        "approach_squared": _mean(approach.square(), active),
-        "direct_ratio": _mean((estimates.drr_db - slots.drr_db.clamp(-20, 25)).abs(), active),
+        "approach_squared": _mean(approach.square(), ranged),
+        "direct_ratio": _mean((estimates.drr_db - slots.drr_db.clamp(-20, 25)).abs(), ranged),
         "spread": _mean(spread, active),
         "source_embedding": _mean(bce(same_source_logits, same, reduction="none"), pairs * (3 - 2 * same)),
         "mask": _mean(bce(estimates.mask_logits.float(), slots.shares.float(), reduction="none"), loudness),
-        "label": _mean(
-            F.cross_entropy(label_logits.flatten(0, 1), slots.label.flatten(), reduction="none"), active.flatten()
-        ),
     }

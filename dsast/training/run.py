@@ -1,49 +1,43 @@
 """Train the compact DSAST on simulated scenes and write it to a model folder."""
 
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import cast
 
-import numpy as np
 import torch
-from torch.utils.data import DataLoader, Dataset
 
 from audionn.training.corpus import Corpus
 from audionn.training.fit import fit, process_rank, steps_done
 from audionn.training.plan import Plan
+from audionn.training.pool import SimulatedBatches
 from dsast.model import FILE_NAME, CompactDSAST, Config
-from dsast.training.data import Batch, SceneStream, collate, to_example
+from dsast.training.data import batches
 from dsast.training.module import DSASTLearner
-from grounding.encoders.text import embed_labels
+from soundscene.simulator.recipe import Script
 
 STEPS = 19_000
-SPEECH_SHARE = 0.5
+SPEECH_SHARE = 0.42
+SCRIPTS: dict[Script, float] = {
+    "mixture": 0.66, "one place": 0.05, "under speech": 0.13, "meeting": 0.04, "wanderer": 0.04, "road": 0.08,
+}  # fmt: skip
 PEAK_LR = 2e-3
-BATCHES_IN_POOL = 80
+REUSE = 4
+"""How often each simulated scene is learnt from."""
 VALIDATION_BATCHES = 10
 
 
 def train_dsast(corpus: Corpus, folder: Path, plan: Plan, start: Path | None) -> None:
-    steps, batch_size, seed = plan.steps or STEPS, plan.batch_size, plan.seed
-    run, labels = folder / "dsast-run", corpus.labels
-    torch.manual_seed(seed + process_rank())
+    steps, run = plan.steps or STEPS, folder / "dsast-run"
+    torch.manual_seed(plan.seed + process_rank())
     model = CompactDSAST.load(start / FILE_NAME).train() if start else CompactDSAST(Config())
     # The step count and the rank join the seed, so that no resumed run or second device replays the same scenes.
-    simulator = corpus.simulator(corpus.training, [seed, 0, steps_done(run), process_rank()], SPEECH_SHARE)
-    stream = SceneStream(simulator, labels, batch_size, batch_size * min(steps, BATCHES_IN_POOL))
-    held_out = (to_example(scene, labels) for scene in corpus.simulator(corpus.validation, [seed, 1], SPEECH_SHARE))
-    rng = np.random.default_rng(seed)
-    validation = [
-        collate(list(islice(held_out, batch_size)), len(labels), rng) for _ in range(min(steps, VALIDATION_BATCHES))
-    ]
-    learner = DSASTLearner(model, labels, embed_labels(labels), PEAK_LR)
-    fit(
-        learner,
-        DataLoader(stream, None, num_workers=plan.workers),
-        DataLoader(cast(Dataset[Batch], validation), None),
-        run,
-        steps,
-        plan.devices,
+    seen = corpus.simulator(corpus.training, [plan.seed, 0, steps_done(run), process_rank()], SPEECH_SHARE, SCRIPTS)
+    unseen = corpus.simulator(corpus.validation, [plan.seed, 1], SPEECH_SHARE, SCRIPTS)
+    training, held_out = (
+        SimulatedBatches(simulator, partial(batches, batch_size=plan.batch_size, reuse=reuse))
+        for simulator, reuse in ((seen, REUSE), (unseen, 1))
     )
+    validation = held_out.first(min(steps, VALIDATION_BATCHES), plan.workers)
+    learner = DSASTLearner(model, PEAK_LR / 2 if start else PEAK_LR)
+    fit(learner, training.loader(plan.workers), validation, run, steps, plan.devices)
     if process_rank() == 0:
         model.save(folder / FILE_NAME)

@@ -63,8 +63,9 @@ class WhisperEncoder(nn.Module):
         relative = mel / mel.amax((1, 2), keepdim=True).clamp_min(1e-30)
         level = (relative + 10 ** (-LEVEL_RANGE_DB / 10)).log10() / 4 + 1.2
         tokens = F.gelu(self.conv2(F.gelu(self.conv1(level.mT)))).mT
-        phases = torch.arange(tokens.shape[1])[:, None] * torch.logspace(0, -4, WIDTH // 2)
-        tokens = tokens + torch.cat([phases.sin(), phases.cos()], -1).to(mel.device)
+        with mel.device:
+            phases = torch.arange(tokens.shape[1])[:, None] * torch.logspace(0, -4, WIDTH // 2)
+        tokens = tokens + torch.cat([phases.sin(), phases.cos()], -1)
         outputs = [level]
         for layer in self.layers:
             outputs.append(tokens := layer(tokens))

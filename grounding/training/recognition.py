@@ -1,100 +1,86 @@
-"""Train the recogniser on simulated sources as DSAST's masks leave them, and write it to a model folder."""
+"""The Lightning wrapper that trains the recogniser's head and grounding's matcher on the same encoded streams."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
-from pathlib import Path
+from collections.abc import Sequence
 
-import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import track
 from torch.nn import functional as F
-from torch.utils.data import DataLoader, TensorDataset
 
-from audionn.devices import has_fast_bfloat16
-from audionn.training.corpus import Corpus
-from audionn.training.fit import Learner, fit
-from audionn.training.plan import Plan
-from grounding.encoders.clap import Clap
-from grounding.encoders.htsat import summary
-from grounding.encoders.whisper import mel_power
-from grounding.model import Config
-from grounding.recogniser import FILE_NAME, Recogniser
-from grounding.training.bridge import fit_bridge, text_pairs
-from grounding.training.data import Masker, mixed_masks
-from grounding.training.teacher import Teacher
+from audionn.devices import run_on_device
+from audionn.training.fit import Learner
+from grounding.model import Grounding
+from grounding.recogniser import Encoded, Recognised, Recogniser
+from grounding.training.losses import by_label, frame_loss, source_logits, voice_loss, weighted_mean
+from grounding.training.streams import Labels, Streams
+from grounding.training.targets import DryTargets
 from grounding.training.wordings import ParaphraseEmbeddings
-from soundscene.simulator.scenes import Simulator
+from soundscene.vocabulary import implied, is_a
 
-STEPS = 1_000
-BATCH_SIZE = 256
-CLIPS_PER_STEP = 12
-DSAST_MASK_SHARE = 0.7
-SPEECH_SHARE = 0.15
-SOURCE_COUNTS = {1: 0.2, 2: 0.45, 3: 0.35}
 PEAK_LR = 3e-3
-TEACHER_WEIGHT = 5
+WEIGHTS = {"frames": 1.0, "sources": 1.0, "clap": 4.0, "voice": 0.7, "grounding": 0.5}
 """Staying near CLAP's own vector is what lets a text name a sound that training never had."""
-
-
-class RecogniserLearner(Learner):
-    def __init__(self, model: Recogniser) -> None:
-        super().__init__(PEAK_LR, weight_decay=0.5)
-        self.head, self.wordings = model.head, ParaphraseEmbeddings(model.config.labels)
-        self.head.bridge.requires_grad_(False)
-
-    def losses(self, batch: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:
-        summaries, taught, labels = batch
-        logits, sounds = self.head(summaries, self.wordings())
-        return {
-            "loss": F.cross_entropy(logits, labels) + TEACHER_WEIGHT * (1 - (sounds * taught).sum(-1)).mean(),
-            "top_label_right": (logits.argmax(-1) == labels).float().mean(),
-        }
-
-
-def _sources(simulator: Simulator, masker: Masker) -> Iterator[tuple[torch.Tensor, str]]:
-    """Each source's mel power (step, band) in the frames where it sounds."""
-    simulator.recipe = replace(simulator.recipe, source_counts=SOURCE_COUNTS, same_label_share=0)
-    for scene in (scene for scene in simulator if scene.sources):
-        mixture = mel_power(torch.from_numpy(scene.audio.samples))
-        for source, mask in zip(scene.sources, masker(scene), strict=True):
-            by_frame = (mixture * mask).unflatten(0, (len(source.active), -1))
-            yield by_frame[torch.from_numpy(source.active)].flatten(0, 1), source.label
+LABEL_SMOOTHING = 0.1
+FULL_WEIGHT_FRAMES = 10
+"""A source counts in proportion to its frames up to so many: an instant may not say what it is."""
 
 
 @torch.no_grad()
-def _encode(
-    sources: Iterator[tuple[torch.Tensor, str]], count: int, teacher: Teacher, labels: list[str]
-) -> TensorDataset:
-    rows = []
-    for mel, label in track(islice(sources, count), "Encoding sources", count, console=Console(stderr=True)):
-        with torch.autocast("cpu", enabled=has_fast_bfloat16("cpu")):
-            picture = teacher.encoder(mel[None])
-            rows.append((summary(picture), teacher(picture), torch.tensor([labels.index(label)])))
-    return TensorDataset(*map(torch.cat, zip(*rows, strict=True)))
+def encode(streams: Streams, recogniser: Recogniser, grounding: Grounding) -> list[torch.Tensor]:
+    """What the learner takes. The encoders are frozen and cost more than the rest, so they run once for each stream."""
+    encoded = run_on_device(recogniser.encode, streams.mel, streams.mask)
+    whispered = run_on_device(grounding.encoder, streams.mel * streams.mask)
+    return [*(each.half() for each in (*encoded, whispered)), *streams.labels]
 
 
-def fit_recogniser(
-    model: Recogniser, training: TensorDataset, validation: TensorDataset, folder: Path, steps: int
-) -> None:
-    model.head.mean.copy_(training.tensors[0].mean(0))
-    model.head.spread.copy_(training.tensors[0].std(0) + 1e-3)
-    loaders = DataLoader(training, BATCH_SIZE, shuffle=True), DataLoader(validation, BATCH_SIZE)
-    fit(RecogniserLearner(model), *loaders, folder / "recogniser-run", steps)
-    model.save(folder / FILE_NAME)
+class RecognitionLearner(Learner):
+    implies: torch.Tensor
+    is_speech: torch.Tensor
 
+    def __init__(
+        self,
+        recogniser: Recogniser,
+        grounding: Grounding,
+        wordings: ParaphraseEmbeddings,
+        seen: DryTargets,
+        unseen: DryTargets,
+    ) -> None:
+        """The targets are of the training sounds and of the validation sounds."""
+        super().__init__(PEAK_LR, weight_decay=0.5)
+        self.recogniser, self.grounding, self.wordings, self.targets = recogniser, grounding, wordings, (seen, unseen)
+        recogniser.requires_grad_(False).frames.requires_grad_(True)
+        self.register_buffer("implies", torch.tensor(implied(grounding.labels)).float())
+        self.register_buffer("is_speech", torch.tensor([is_a(label, "speech") for label in grounding.labels]))
 
-def train_recogniser(corpus: Corpus, folder: Path, plan: Plan, dsast_masks: Masker) -> None:
-    steps, seed = plan.steps or STEPS, plan.seed
-    torch.manual_seed(seed)
-    clap, model = Clap(), Recogniser(Config(corpus.labels))
-    teacher = Teacher(clap.model)
-    model.encoder = teacher.encoder
-    fit_bridge(model.head.bridge, *text_pairs(clap))
-    masks, clips = mixed_masks(dsast_masks, DSAST_MASK_SHARE, np.random.default_rng(seed)), steps * CLIPS_PER_STEP
-    training, validation = (
-        _encode(_sources(corpus.simulator(bank, [seed, stream], SPEECH_SHARE), masks), count, teacher, corpus.labels)
-        for bank, stream, count in ((corpus.training, 4, clips), (corpus.validation, 5, clips // 12))
-    )
-    fit_recogniser(model, training, validation, folder, steps)
+    def losses(self, batch: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:
+        features, sound, whispered, *rest = batch
+        streams = Labels(*rest)
+        recognised = self.recogniser.decode(Encoded(features, sound), streams.activity, self.grounding.label_embeddings)
+        grounded = self.grounding.matcher(whispered.float(), self.wordings())
+        with torch.autocast(self.device.type, enabled=False):
+            parts = self._parts(streams, recognised, grounded)
+        return {"loss": torch.stack([weight * parts[name] for name, weight in WEIGHTS.items()]).sum(), **parts}
+
+    def _parts(self, streams: Labels, recognised: Recognised, grounded: torch.Tensor) -> dict[str, torch.Tensor]:
+        dry = DryTargets(*(table.to(self.device) for table in self.targets[not self.training]))
+        row, frames = dry.first_row[streams.label] + streams.dry_clip, streams.own.float()
+        own, near = (by_label(each, streams.label, len(self.implies)) for each in (streams.own, streams.near))
+        weight, speech = (frames.sum(-1) / FULL_WEIGHT_FRAMES).clamp(max=1), self.is_speech[streams.label]
+        logits = source_logits(recognised.logits, streams)
+        surprise, best = -logits.log_softmax(-1), logits.argmax(-1)
+        spread = weighted_mean(surprise.where(logits > -1e3, 0).mean(-1), weight)
+        named = weighted_mean(surprise.gather(-1, streams.label[..., None])[..., 0], weight)
+        # Under a voice, the vector is the other sound's: the voice has its own.
+        taught = (frames * torch.where(speech, 0.05, 1.0)[..., None]).mT @ dry.sounds[row]
+        alone = streams.own & speech[..., None] & ((streams.near & speech[..., None]).sum(1, keepdim=True) == 1)
+        voices, spoken = alone.float() @ recognised.voice_embedding.float(), alone.sum(-1) / FULL_WEIGHT_FRAMES
+        # For grounding a cello is also music, so a parent label is a positive and never a negative.
+        own_kinds, near_kinds = (each.float() @ self.implies > 0 for each in (own, near))
+        right = self.implies[streams.label, best].maximum(self.implies[best, streams.label])
+        return {
+            "frames": frame_loss(recognised.logits, own, near, streams.heard),
+            "sources": named.lerp(spread, LABEL_SMOOTHING),
+            "clap": weighted_mean(1 - F.cosine_similarity(recognised.sound_embedding, taught, -1), taught.any(-1)),
+            "voice": voice_loss(voices, dry.talker[row], dry.voices, spoken.clamp(max=1).square()),
+            "grounding": frame_loss(grounded, own_kinds, near_kinds, streams.heard),
+            "sounds_right": weighted_mean(right, weight * ~speech * ~streams.is_mono[:, None]),
+            "sounds_right_in_mono": weighted_mean(right, weight * ~speech * streams.is_mono[:, None]),
+        }

@@ -92,6 +92,7 @@ class SciPhi(nn.Module):
     @classmethod
     def load(cls, folder: Path) -> Self:
         tensors, settings = read_weights(folder / LANGUAGE_FILE_NAME)
+        del settings["format_version"]  # This model is the same in every format.
         try:
             model = cls(Config(**settings))
             model.load_state_dict({name: tensors[name] for name in model.state_dict()}, strict=False)

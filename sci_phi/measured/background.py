@@ -2,13 +2,12 @@
 
 import torch
 
-from audionn.devices import run_on_device
-from dsast.binding import grounding_mask
 from dsast.features import STEPS_PER_FRAME
-from dsast.listener import Listener
+from dsast.streams import stream_mask
 from grounding.encoders.whisper import STEPS_PER_FRAME as MEL_STEPS_PER_FRAME
 from grounding.encoders.whisper import mel_power
 from grounding.model import CLIP_FRAMES
+from grounding.tagger import Tagger
 from sci_phi.measured.window import Window
 
 AMBIENCES = (
@@ -20,18 +19,16 @@ MIN_SURE = 0.5
 MIN_FRAMES = 10
 
 
-def background_label(window: Window, listener: Listener) -> str:
+def background_label(window: Window, tagger: Tagger) -> str:
     free = 1 - window.masks.sum(0).unflatten(0, (-1, STEPS_PER_FRAME))
     frames = free.mean((1, 2)).argsort(descending=True)[:CLIP_FRAMES].sort().values
     frames = frames[free[frames].mean((1, 2)) > 0.8]
-    labels = listener.grounding.labels
-    known = [labels.index(label) for label in AMBIENCES if label in labels]
+    known = [tagger.labels.index(label) for label in AMBIENCES if label in tagger.labels]
     if len(frames) < MIN_FRAMES or not known:
         return NAMELESS
     mel = mel_power(window.samples).unflatten(0, (-1, MEL_STEPS_PER_FRAME))[frames].flatten(0, 1)
-    mel, embeddings = mel * grounding_mask(free[frames]), listener.grounding.label_embeddings
-    scores = run_on_device(listener.grounding, mel[None], embeddings)[0].mean(0)
-    if listener.recogniser:
-        scores = run_on_device(listener.recogniser.identify, mel, embeddings, scores)
-    score, best = torch.max(scores[known], 0)
-    return labels[known[best]] if score > MIN_SURE else NAMELESS
+    mel = mel * stream_mask(free[frames][None])
+    # The tagger is taught that a background is no event, so only the ranking of its labels says anything.
+    scores = tagger.tag(mel, torch.ones_like(mel), torch.ones(1, len(frames))).probabilities[0].mean(0)
+    share, best = torch.max(scores[known] / scores.sum(), 0)
+    return tagger.labels[known[best]] if share > MIN_SURE else NAMELESS

@@ -3,6 +3,7 @@
 import torch
 from torch.nn import functional as F
 
+from audionn.mel import peak_normalised
 from sci_phi.measured.window import Window
 
 FFT_SIZE, HOP = 1024, 320
@@ -14,7 +15,7 @@ DIAGONAL_LOADING = 1e-4
 
 def beamform(window: Window, sources: list[int]) -> torch.Tensor:
     """(source, sample): late reverberation is predicted away, the masks are refined, and then MVDR nulls the rest."""
-    samples, taper = window.samples / window.samples.abs().max().clamp_min(1e-12), torch.hann_window(FFT_SIZE)
+    samples, taper = peak_normalised(window.samples), torch.hann_window(FFT_SIZE)
     spectra = torch.stft(samples, FFT_SIZE, HOP, window=taper, return_complex=True).permute(1, 0, 2)
     spectra = _dereverberated(spectra)
     masks = F.pad(window.masks_on(FFT_SIZE, HOP).mT, (0, 1))

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from audionn.mel import stft
+from audionn.mel import peak_normalised, stft
 from dsast import features
+from dsast.echoes import trust_of, weighted_arrivals
 from dsast.srp import arrival_products, onset_share
 from sci_phi.levels import decibels
 from sci_phi.measured.window import Window
@@ -47,7 +48,7 @@ class AcousticFeatures(NamedTuple):
 
 def acoustic_features(window: Window) -> tuple[AcousticFeatures, list[InitialEstimate]]:
     """The estimator's input, and for each source the estimate that it corrects."""
-    samples = window.samples / window.samples.abs().max().clamp_min(1e-12)
+    samples = peak_normalised(window.samples)
     short = arrival_products(stft(samples, features.FFT_SIZE, FRAME_SAMPLES // features.STEPS_PER_FRAME))
     long = arrival_products(stft(samples, ECHO_FFT_SIZE, 2 * FRAME_SAMPLES))
     guesses = [_guess(window, source) for source in range(len(window.tracklets))]
@@ -97,14 +98,13 @@ def _decay(products: torch.Tensor, window: Window) -> torch.Tensor:
 
 def _echoes(products: torch.Tensor, mask: torch.Tensor, axes: torch.Tensor) -> torch.Tensor:
     """Each reflection ripples the arrival vector at its own delay, so the ripple's transform is the room's response."""
-    level = products[0, : len(mask)] + 1e-12
-    weight = level.sqrt() * mask**3 + 1e-12
-    weighted = products[1:, : len(mask)] * (weight / level)
+    weights_and_arrivals = weighted_arrivals(products[:, : len(mask)], mask)
+    weight, weighted = weights_and_arrivals[0] + 1e-12, weights_and_arrivals[1:]
     # The product of two halves' estimates keeps what repeats and averages the rest away.
     even = torch.arange(len(mask)) // 2 % 2 == 0
     totals = torch.stack([weight[half].sum(0) for half in (even, ~even)])[:, None] + 1e-12
     ripples = axes @ torch.stack([weighted[:, half].sum(1) for half in (even, ~even)]) / totals
-    trust = (totals / F.avg_pool1d(totals, 129, 1, 64, count_include_pad=False)).clamp(max=1).sqrt()
+    trust = trust_of(totals, 129).sqrt()
     features = []
     for low, high in (np.array(band) * ECHO_FFT_SIZE // SAMPLE_RATE for band in _ECHO_BANDS_HZ):
         band = ripples[..., low:high]

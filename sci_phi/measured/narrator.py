@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from dsast import linking, panning
+from dsast import linking
 from dsast.listener import Listener
+from dsast.tracklets import Tracklet
 from dsast.windows import WINDOW_FRAMES, Progress, no_progress
 from sci_phi import ACOUSTICS_FILE_NAME
 from sci_phi.levels import decibels
@@ -76,14 +77,15 @@ class MeasuredNarrator:
         tracks = without_fragments(scene.tracks)
         room, notes, backgrounds = Measurements(), {track.id: Measurements() for track in tracks}, Counter[str]()
         warnings = [*warnings_for(scene), *{"stereo": [FOLDED], "mono": [MONO]}.get(audio.layout, [])]
-        has_room = audio.channels > 1 and panning.WARNING not in scene.warnings
+        has_room = audio.channels > 1 and audio.limits.has_room
+        heard = {track.id: self.listener.tracklet_of(audio, track) for track in tracks if audio.channels > 1}
         for clock in _windows(audio, tracks):
             progress(clock[0] / audio.frames)
-            present, window = self._window(audio, tracks, clock)
+            present, window = self._window(audio, tracks, heard, clock)
             own = [notes[track.id] for track in present]
             self._measure(window, room, own, has_room)
             if backgrounds.total() < BACKGROUND_WINDOWS:
-                backgrounds[background_label(window, self.listener)] += 1
+                backgrounds[background_label(window, self.listener.tagger)] += 1
             try:
                 if words:
                     _note_words(window, present, own, self.listener.device)
@@ -103,7 +105,9 @@ class MeasuredNarrator:
         )
         return with_text(description)
 
-    def _window(self, audio: Audio, tracks: list[Track], clock: np.ndarray) -> tuple[list[Track], Window]:
+    def _window(
+        self, audio: Audio, tracks: list[Track], heard: dict[int, Tracklet | None], clock: np.ndarray
+    ) -> tuple[list[Track], Window]:
         present, trajectories = [], []
         for track in tracks:
             frames = to_frames(track.time_s)
@@ -113,7 +117,11 @@ class MeasuredNarrator:
                 trajectories.append(
                     linking.Trajectory((frames[inside] - clock[0]).tolist(), (track.azimuth_deg or [])[inside])
                 )
-        return present, Window.along(audio.excerpt(clock), self.listener.dsast, trajectories)
+        known = [own.between(clock[0], clock[-1] + 1) for track in present if (own := heard.get(track.id))]
+        if len(known) < len(present):
+            return present, Window.along(audio.excerpt(clock), self.listener.dsast, trajectories)
+        tracklets = [replace(own, frames=own.frames - clock[0]) for own in known]
+        return present, Window.of(audio.excerpt(clock), [np.array(each.frames) for each in trajectories], tracklets)
 
     def _measure(self, window: Window, room: Measurements, sources: list[Measurements], has_room: bool) -> None:
         if not (has_room and sources and window.audio.frames >= MIN_FRAMES):

@@ -33,9 +33,14 @@ class Window:
 
     @classmethod
     def along(cls, audio: Audio, dsast: CompactDSAST, trajectories: Sequence[Trajectory]) -> Window:
+        """For tracks that DSAST did not just make, such as a saved scene's."""
         frames = [np.array(trajectory.frames) for trajectory in trajectories]
         tracklets = _read(Windows(audio, dsast), trajectories) if audio.channels > 1 and trajectories else []
-        masks = torch.zeros(len(trajectories), audio.frames, features.STEPS_PER_FRAME, features.BANDS)
+        return cls.of(audio, frames, tracklets)
+
+    @classmethod
+    def of(cls, audio: Audio, frames: list[np.ndarray], tracklets: list[Tracklet]) -> Window:
+        masks = torch.zeros(len(frames), audio.frames, features.STEPS_PER_FRAME, features.BANDS)
         if audio.channels == 1:
             for mask, own in zip(masks, frames, strict=True):
                 mask[own] = 1

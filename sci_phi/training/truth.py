@@ -16,7 +16,8 @@ from soundscene.geometry import FRAMES_PER_S
 from soundscene.io.writing import write_file
 from soundscene.simulator import scenes
 from soundscene.simulator.dataset import clip_name
-from soundscene.simulator.scenes import Recipe, Simulation
+from soundscene.simulator.recipe import Recipe
+from soundscene.simulator.scenes import Simulation
 from soundscene.zones import zone_of
 
 CLIP_FRAMES = 10 * FRAMES_PER_S

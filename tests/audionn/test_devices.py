@@ -116,16 +116,16 @@ def test_the_models_keep_every_tensor_on_their_device(monkeypatch):
     """The meta device refuses tensors from the CPU as a GPU does, and needs no GPU."""
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
     listener = Listener()
-    embeddings = listener.grounding.embed(listener.grounding.labels).to("meta")
-    grounding, recogniser, dsast = (
-        m.float().to("meta") for m in (listener.grounding, listener.recogniser, listener.dsast)
+    tagger, dsast = listener.tagger, listener.dsast.to("meta")
+    grounding, recogniser, voice = (
+        net.float().to("meta") for net in (tagger.grounding, tagger.recogniser, tagger.voice)
     )
-    mel, path = torch.ones(100, 80, device="meta"), torch.zeros(1, 10, device="meta")
-    probabilities = grounding(mel[None], embeddings)
+    mel, path = torch.ones(1, 100, 80, device="meta"), torch.zeros(1, 10, device="meta")
     localization = dsast.localize(Features(*(x[None].to("meta") for x in spatial_features(torch.rand(2, 16_000)))))
-    estimates = dsast.estimate(localization, path[:, 0].long(), path, path.bool())
-    assert dsast.gate(estimates.tokens, probabilities, embeddings).is_meta
-    assert recogniser.identify(mel, embeddings, probabilities[0, 0]).is_meta
+    assert dsast.estimate(localization, path[:, 0].long(), path, path.bool()).mask_logits.is_meta
+    assert grounding(mel, grounding.label_embeddings).is_meta
+    assert recogniser(mel, mel, path, grounding.label_embeddings).logits.is_meta
+    assert voice(mel).is_meta
 
 
 def test_half_precision_stays_inside_the_call():

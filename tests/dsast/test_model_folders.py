@@ -10,7 +10,7 @@ from soundscene.errors import ModelError
 
 def test_a_grounding_without_a_recogniser_names_tracks_by_itself(tmp_path, examples):
     shutil.copy(SHIPPED["grounding.safetensors"], tmp_path)
-    assert Listener(tmp_path).recogniser is None
+    assert Listener(tmp_path).tagger.recogniser is None
     assert [track.label for track in earwitness.listen(examples / "walk_up.flac", model=tmp_path).tracks] == [
         "male speech"
     ]
@@ -30,6 +30,9 @@ def test_a_recogniser_must_share_its_labels_with_grounding(tmp_path):
         Listener(tmp_path)
 
 
-def test_the_shipped_weights_fit_in_30_mb(examples):
-    files = [*SHIPPED.values(), examples.parent / "agent" / "builtin" / "parser.safetensors"]
-    assert sum(file.stat().st_size for file in files) < 30e6
+def test_the_shipped_weights_fit_in_80_mb(examples):
+    files = [
+        *SHIPPED.values(),
+        *(file for package in ("agent", "sci_phi") for file in (examples.parent / package).rglob("*.safetensors")),
+    ]
+    assert sum(file.stat().st_size for file in files) < 80e6

@@ -16,7 +16,6 @@ LABELS = ["music", "cello", "dog", "cat", "a hound"]
         ([0, 0, 0, 0.9, 0.1], ["a hound"], "cat", []),
         ([0, 0, 0.1, 0.9, 0], [], "cat", ["dog"]),
         ([0, 0, 0.01, 0.9, 0], [], "cat", []),
-        ([0, 0, 0.05, 0, 0], [], "unknown sound", ["dog"]),
     ],
 )
 def test_the_name_is_the_most_specific_that_fits(scores, asked, label, others):
@@ -24,7 +23,5 @@ def test_the_name_is_the_most_specific_that_fits(scores, asked, label, others):
     assert (name.label, name.other_labels) == (label, others)
 
 
-def test_the_gate_breaks_a_tie():
-    namer = Namer(LABELS, [])
-    grounded, gated = np.array([0, 0, 0.6, 0.6, 0]), np.array([0.01, 0.01, 0.1, 0.87, 0.01])
-    assert namer.name(namer.scores(grounded, gated)).label == "cat"
+def test_a_parent_label_has_the_shares_of_its_kinds():
+    assert Namer(LABELS, []).shares(np.array([0.2, 0.2, 0.1, 0])) == pytest.approx([0.8, 0.4, 0.2, 0])

@@ -8,7 +8,8 @@ from dsast.model import CompactDSAST, Config
 from dsast.training.data import collate, to_example, varied
 from dsast.training.module import DSASTLearner
 from soundscene.geometry import wrap_deg
-from soundscene.simulator.scenes import Recipe, Simulator
+from soundscene.simulator.recipe import Recipe
+from soundscene.simulator.scenes import Simulator
 
 LABELS = ["female speech", "male speech"]
 
@@ -16,13 +17,13 @@ LABELS = ["female speech", "male speech"]
 def examples_of(manifest, count, **recipe):
     bank = read_corpus(manifest, None).training
     scenes = Simulator(bank, [], Recipe(dict.fromkeys(LABELS, 1), outdoor_share=0, frames=20, **recipe), 4)
-    return [to_example(scene, LABELS) for scene in islice(scenes, count)]
+    return [to_example(scene) for scene in islice(scenes, count)]
 
 
-def test_a_small_model_learns_where_and_what_from_scratch(manifest):
+def test_a_small_model_learns_where_sounds_are_from_scratch(manifest):
     torch.manual_seed(0)
-    batch = collate(examples_of(manifest, 4, source_counts={2: 1}), len(LABELS), np.random.default_rng(0))
-    learner = DSASTLearner(CompactDSAST(Config(24, 48, 1, 48, 1)), LABELS, torch.eye(2, 384), 5e-3)
+    batch = collate(examples_of(manifest, 4, source_counts={2: 1}), np.random.default_rng(0))
+    learner = DSASTLearner(CompactDSAST(Config(24, 48, 1, 48, 1)), 5e-3)
     optimiser = learner.configure_optimizers()
     before = learner.losses(batch)
     for _ in range(60):
@@ -31,7 +32,7 @@ def test_a_small_model_learns_where_and_what_from_scratch(manifest):
         after["loss"].backward()
         optimiser.step()
     assert all(parameter.grad is not None for parameter in learner.parameters())
-    for name in ("map", "label", "distance", "mask"):
+    for name in ("map", "activity", "distance", "mask"):
         assert after[name] < 0.7 * before[name], name
 
 

@@ -1,7 +1,6 @@
 """`train`: new weights from dry sounds, captioned clips or a DCASE folder."""
 
 from dataclasses import replace
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,10 +11,10 @@ from agent.cli import options
 from sci_phi.language.strings import Order
 from soundscene.errors import InputError
 
-Part = Literal["dsast", "grounding", "recogniser", "wstag", "acoustics", "sci-phi"]
+Part = Literal["dsast", "tagger", "tracker", "wstag", "acoustics", "sci-phi"]
 
 DEFAULT_BATCH_SIZE = 32
-BATCH_SIZES = {("dsast", "paper"): 64, ("sci-phi", "paper"): 24, ("sci-phi", "compact"): 4}
+BATCH_SIZES = {("tagger", "compact"): 64, ("dsast", "paper"): 64, ("sci-phi", "paper"): 24, ("sci-phi", "compact"): 4}
 _SCI_PHI = "sci-phi"
 _PAPER = "The paper's preset"
 
@@ -34,12 +33,12 @@ def train(
     steps: Annotated[int | None, Option(min=1, help="Default: as for the shipped weights, or the paper's.")] = None,
     batch_size: Annotated[
         int | None,
-        Option(min=1, help="Clips a step on each device, for dsast, wstag and sci-phi. Default: the preset's."),
+        Option(min=1, help="Clips a step on each device, for dsast, tagger, wstag and sci-phi. Default: the preset's."),
     ] = None,
     workers: Annotated[
         int, Option(min=0, help="Processes that prepare clips for each device, for dsast, wstag and sci-phi.")
     ] = 1,
-    start: Annotated[Path | None, Option(help="A model folder whose DSAST weights to start from.")] = None,
+    start: Annotated[Path | None, Option(help="A model folder whose weights to start from.")] = None,
     heads: options.Heads = None,
     seed: options.Seed = 0,
     devices: Annotated[int, Option(min=1, help="GPUs, or without any CPU processes, that share the work.")] = 1,
@@ -84,31 +83,33 @@ def train(
         "--grounding, --no-gate and --scratch need --preset paper.": (grounding or no_gate or scratch) and not paper,
         "--grounding feeds the gate, so it cannot go with --no-gate.": grounding and no_gate,
         "Give either --start or --scratch.": start and scratch,
-        "--start applies only to `train dsast`.": start and part != "dsast",
+        "--start applies only to `train dsast` and `train tagger`.": start and part not in ("dsast", "tagger"),
         f"`train {part}` runs on one device; leave --devices out.": devices > 1
-        and part in ("grounding", "recogniser", "acoustics"),
+        and part in ("tagger", "tracker", "acoustics"),
         f"{manifest} is a folder, which only `train dsast --preset paper` reads.": manifest.is_dir() and not paper,
         "Training needs more packages: run pip install '.[train]' in the project's folder.": not find_spec("lightning"),
     }
     for message, made in mistakes.items():
         if made:
             raise InputError(message)
+    from audionn.devices import best_device
     from audionn.training.corpus import read_corpus
     from audionn.training.plan import Plan
     from audionn.weights import WEIGHTS
-    from dsast.listener import SHIPPED
+    from dsast.listener import load_tagger, model_file
     from dsast.model import FILE_NAME, CompactDSAST
     from dsast.paper import model as paper_model
     from dsast.paper.training.run import train_paper
     from dsast.training.run import train_dsast
-    from dsast.training.separation import source_masks
+    from dsast.training.tagger import FILE_NAMES as TAGGER_FILES
+    from dsast.training.tagger import train_tagger
+    from dsast.training.tracker import train_tracker
     from grounding.paper.grounders import choose_grounder
     from grounding.paper.training.run import train_wstag
-    from grounding.training.recognition import train_recogniser
-    from grounding.training.run import train_grounding
 
     own_file = paper_model.FILE_NAME if paper else f"{part.replace('-', '_')}.safetensors"
-    for name in [own_file, paper_model.GROUNDING_FILE_NAME] if paper and not no_gate else [own_file]:
+    own_files = [own_file, paper_model.GROUNDING_FILE_NAME] if paper and not no_gate else [own_file]
+    for name in TAGGER_FILES if part == "tagger" else own_files:
         WEIGHTS.check(out / name)
     batch_size = batch_size or BATCH_SIZES.get((part, preset), DEFAULT_BATCH_SIZE)
     plan = Plan(steps, batch_size, workers, devices, seed)
@@ -131,6 +132,8 @@ def train(
     elif part == "dsast":
         train_dsast(read_corpus(manifest, heads), out, plan, start)
     else:
-        dsast = CompactDSAST.load(out / FILE_NAME if (out / FILE_NAME).exists() else SHIPPED[FILE_NAME])
-        train_part = train_grounding if part == "grounding" else train_recogniser
-        train_part(read_corpus(manifest, heads), out, plan, partial(source_masks, dsast))
+        corpus, dsast = read_corpus(manifest, heads), CompactDSAST.load(model_file(out, FILE_NAME))
+        if part == "tagger":
+            train_tagger(corpus, out, plan, dsast, start)
+        else:
+            train_tracker(corpus, out, plan, dsast.to(best_device()), load_tagger(out, best_device()))

@@ -1,0 +1,119 @@
+"""A source's course in direction and distance, and the standard error of a change in each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from dsast.association import Source
+from dsast.echoes import steadiness
+from dsast.judges import Evidence
+from dsast.tracklets import Tracklet
+from dsast.windows import WINDOW_FRAMES
+from soundscene.records import Layout
+from soundscene.vocabulary import is_a
+
+SMOOTHING_FRAMES = 1.5
+LOUD_PERCENTILE = 75
+DB_PER_LOG_DISTANCE = 20 / np.log(10)
+
+
+class Weighed(NamedTuple):
+    """What the motion judge makes of a source."""
+
+    azimuth_deg: torch.Tensor
+    """(..., frame), from its mean."""
+    log_distance: torch.Tensor
+    azimuth_error_deg: torch.Tensor
+    """(...,): of a change between its ends."""
+    distance_error: torch.Tensor
+    in_range_logit: torch.Tensor
+    """Whether it is near enough, in a room, for its distance to be read."""
+
+
+def weighed(outputs: torch.Tensor, witnesses: torch.Tensor) -> Weighed:
+    """From the judge's outputs (..., output) and `Courses.witnesses` (..., witness, frame).
+
+    The judge sets how far each witness is believed. It never sees a sign, so it cannot prefer one way to the other.
+    """
+    azimuth, distance, level, drr = (outputs[..., :4, None].sigmoid() * witnesses).unbind(-2)
+    errors = (outputs[..., 4] + 1.5).exp(), (outputs[..., 5] - 2).exp()
+    return Weighed(azimuth * 1.2, distance * 2 + level + drr, *errors, outputs[..., 6])
+
+
+@dataclass(frozen=True)
+class Courses:
+    tracklet: Tracklet
+    """Of all the source's events."""
+    mean_azimuth_deg: float
+    mean_log_distance: float
+    elevation_deg: np.ndarray
+    witnesses: np.ndarray
+    """(witness, frame), each from its mean: the azimuth, then ln(distance) by DSAST, by level and by reverberation."""
+
+    @classmethod
+    def of(cls, source: Source) -> Courses:
+        tracklet = Tracklet.of_all([event.tracklet for event in source.events])
+        drr_distance = -tracklet.drr_db / DB_PER_LOG_DISTANCE
+        azimuth_deg, log_distance, drr_distance, elevation_deg = _smoothed(
+            tracklet,
+            np.unwrap(tracklet.azimuth_deg, period=360),
+            tracklet.log_distance,
+            drr_distance,
+            tracklet.elevation_deg,
+        )
+        witnesses = np.stack([azimuth_deg, log_distance, _level_distance(tracklet), drr_distance])
+        means = witnesses.mean(1)
+        return cls(tracklet, means[0], means[1], elevation_deg, (witnesses - means[:, None]).astype(np.float32))
+
+    def evidence(self, source: Source, labels: Sequence[str], layout: Layout) -> Evidence:
+        tracklet, (swing_deg, by_dsast, by_level, by_drr) = self.tracklet, self.witnesses[:, -1] - self.witnesses[:, 0]
+        extents, frames = np.ptp(self.witnesses, axis=1), tracklet.frames
+        return {
+            "frames": np.log(len(frames)),
+            "events": np.log(len(source.events)),
+            "longest_pause": np.log(np.diff(frames).max(initial=1)),
+            "spans_windows": frames[-1] - frames[0] >= WINDOW_FRAMES,
+            "is_speech": source.first.is_speech,
+            "is_foa": layout == "foa",
+            "vehicle": source.mean("scores") @ [is_a(label, "vehicle") for label in labels],
+            "real": np.mean([event.probability for event in source.events]),
+            "activity": tracklet.activity.mean(),
+            "end_activity": min(tracklet.activity[:3].mean(), tracklet.activity[-3:].mean()),
+            "share": tracklet.share.mean(),
+            "distance": self.mean_log_distance,
+            "drr": tracklet.drr_db.mean(),
+            "off_centre": np.abs(np.sin(np.radians(tracklet.azimuth_deg))).max(),
+            "azimuth_spread": np.log(tracklet.azimuth_spread_deg.mean()),
+            "distance_spread": np.log(tracklet.log_distance_spread.mean()),
+            "azimuth_jitter": np.log(np.abs(np.diff(self.witnesses[0], 2)).sum() / len(frames) + 0.02),
+            "swing": np.log1p(abs(swing_deg)),
+            "azimuth_extent": np.log1p(extents[0]),
+            "by_dsast": np.sqrt(abs(by_dsast)),
+            "distance_extent": np.sqrt(extents[1]),
+            "by_level": np.sqrt(abs(by_level)),
+            "by_drr": np.sqrt(abs(by_drr)),
+            "level_agrees": np.sign(by_dsast) * by_level,
+            "drr_agrees": np.sign(by_dsast) * by_drr,
+            "level_and_drr_agree": np.sign(by_level) * by_drr,
+            **steadiness([event.echoes for event in source.events if event.echoes])._asdict(),
+        }
+
+
+def _smoothed(tracklet: Tracklet, *courses: np.ndarray) -> np.ndarray:
+    frames = tracklet.frames
+    neighbours = np.clip(np.arange(len(frames))[:, None] + np.arange(-3, 4), 0, len(frames) - 1)
+    weights = np.exp(-0.5 * ((frames[neighbours] - frames[:, None]) / SMOOTHING_FRAMES) ** 2)
+    weights *= tracklet.activity[neighbours] ** 2 + 1e-3
+    return (np.stack(courses)[:, neighbours] * weights).sum(-1) / weights.sum(-1)
+
+
+def _level_distance(tracklet: Tracklet) -> np.ndarray:
+    """The straight course of ln(distance) that would explain the loud frames' level, if the source held its own."""
+    pieces = np.array_split(np.arange(len(tracklet.frames)), np.clip(len(tracklet.frames) // 5, 1, 6))
+    level_db = [10 * np.log10(np.percentile(tracklet.power[rows], LOUD_PERCENTILE) + 1e-12) for rows in pieces]
+    clock = np.array([tracklet.frames[rows].mean() for rows in pieces])
+    clock -= clock.mean()
+    return -(clock @ level_db) / (clock @ clock + 1) * (tracklet.frames - tracklet.frames[0]) / DB_PER_LOG_DISTANCE

@@ -1,0 +1,178 @@
+"""Train the tracker's judges on what the nets make of validation scenes, whose sounds they have never met."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import track
+from torch.nn import functional as F
+
+from audionn.training.corpus import Corpus
+from audionn.training.plan import Plan
+from dsast.association import Source, associate, same_source_evidence
+from dsast.courses import Courses, weighed
+from dsast.judges import FILE_NAME, MOTION_OUTPUTS, Config, Evidence, Judge, Judges
+from dsast.model import CompactDSAST
+from dsast.naming import Namer, label_evidence
+from dsast.presence import presence_evidence
+from dsast.tracker import find_sources, hear_events, likely_events
+from dsast.training.matching import Matched, match
+from grounding.tagger import Tagger
+from soundscene.audio import Audio
+from soundscene.errors import InputError
+from soundscene.geometry import FRAMES_PER_S
+from soundscene.simulator.trajectories import FARTHEST_M
+from soundscene.vocabulary import related
+
+SCENES = 4_000
+KINDS: list[tuple[int, float, float, dict[str, Any]]] = [
+    (5, 0.55, 0.8, {"source_counts": {1: 1}}),
+    (5, 0.28, 0.55, {}),
+    (10, 0.08, 0.2, {"scripts": {"one place": 0.3, "under speech": 0.35, "road": 0.2, "mixture": 0.15}}),
+    (20, 0.09, 0.4, {"scripts": {"meeting": 0.48, "wanderer": 0.36, "road": 0.08, "mixture": 0.08}}),
+]
+"""Seconds, share of the scenes, share of speech, and changes to the recipe. Lone sources teach motion cheaply."""
+MONO_SHARE = 0.12
+STEPS = 2_000
+BATCH_SIZE = 256
+PEAK_LR = 6e-3
+WEIGHT_DECAY = 0.2
+MOVING_WEIGHT = 4
+"""Most sources stand, and errors that fit the whole crowd would not cover those that move."""
+MOVED = (10, 0.15)
+"""In degrees and in ln(distance)."""
+MIN_ERRORS = (2, 0.05)
+"""Standing sources in real rooms sway, and simulated ones do not."""
+
+
+def heard_scenes(corpus: Corpus, dsast: CompactDSAST, tagger: Tagger, seed: int) -> Iterator[Matched]:
+    rng, streams = np.random.default_rng(seed), []
+    for number, (seconds, _, speech_share, changes) in enumerate(KINDS):
+        simulator = corpus.simulator(corpus.validation, [seed, 6, number], speech_share)
+        simulator.recipe = replace(simulator.recipe, frames=seconds * FRAMES_PER_S, scenes_per_stage=2, **changes)
+        streams.append(iter(simulator))
+    while True:
+        simulation = next(streams[rng.choice(len(KINDS), p=[share for _, share, *_ in KINDS])])
+        audio = Audio(simulation.audio.samples[:1], "mono") if rng.random() < MONO_SHARE else simulation.audio
+        with torch.inference_mode():
+            events = hear_events(audio, dsast, tagger)
+        yield match(events, simulation, audio.layout, tagger.labels)
+
+
+def train_tracker(corpus: Corpus, folder: Path, plan: Plan, dsast: CompactDSAST, tagger: Tagger) -> None:
+    """A step of the plan is one scene."""
+    count = plan.steps or SCENES
+    scenes = islice(heard_scenes(corpus, dsast, tagger, plan.seed), count)
+    torch.manual_seed(plan.seed)
+    judges = fit_judges(list(track(scenes, "Hearing scenes", count, console=Console(stderr=True))), tagger.labels)
+    judges.save(folder / FILE_NAME)
+
+
+def fit_judges(scenes: Sequence[Matched], labels: Sequence[str]) -> Judges:
+    """In the order of use, each on what the ones before it let through."""
+    judges = Judges(Config([], [], [], []))
+    judges.presence = _classifier(
+        [
+            (evidence, event in scene.owners)
+            for scene in scenes
+            for event, evidence in zip(scene.events, presence_evidence(scene.events), strict=True)
+        ]
+    )
+    judges.same_source = _classifier([pair for scene in scenes for pair in _pairs(scene, judges)])
+    heard = [(scene, source) for scene in scenes for source in find_sources(scene.events, judges)]
+    namer = Namer(labels, [])
+    names = [namer.name(namer.shares(source.sums["scores"])) for _, source in heard]
+    judges.label = _classifier(
+        [
+            (label_evidence(source, name), bool((truth := scene.truth_of(source)) and related(truth.label, name.label)))
+            for (scene, source), name in zip(heard, names, strict=True)
+        ]
+    )
+    judges.motion = _motion_judge([(scene, source) for scene, source in heard if scene.layout != "mono"], labels)
+    judges.config = Config(
+        *(judge.names for judge in (judges.presence, judges.same_source, judges.label, judges.motion))
+    )
+    return judges
+
+
+def _pairs(scene: Matched, judges: Judges) -> list[tuple[Evidence, bool]]:
+    """Every comparison that association makes when it is told the truth."""
+    pairs: list[tuple[Evidence, bool]] = []
+
+    def truthfully(candidates: Sequence[Source], later: Source) -> list[float]:
+        same = [scene.are_one(earlier, later) for earlier in candidates]
+        # Where a false event goes is no fault of association's.
+        pairs.extend(
+            (same_source_evidence(earlier, later), is_same)
+            for earlier, is_same in zip(candidates, same, strict=True)
+            if scene.truth_of(earlier) and scene.truth_of(later)
+        )
+        return list(map(float, same))
+
+    associate(likely_events(scene.events, judges), truthfully)
+    return pairs
+
+
+def _classifier(cases: Sequence[tuple[Evidence, bool]]) -> Judge:
+    if not cases:
+        raise InputError("Too little was heard to train the tracker on; give more --steps, or train the tagger longer.")
+    evidence, truths = zip(*cases, strict=True)
+    targets = torch.tensor(truths).float()
+
+    def loss(outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        return F.binary_cross_entropy_with_logits(outputs[..., 0], targets[rows].expand(outputs.shape[:2]))
+
+    return _fitted(evidence, 1, loss)
+
+
+def _motion_judge(heard: Sequence[tuple[Matched, Source]], labels: Sequence[str]) -> Judge:
+    """A false source counts as one that stands, so that noise is never said to move."""
+    evidence, witnesses, truths = [], [], []
+    for scene, source in heard:
+        courses = Courses.of(source)
+        marks = np.linspace(0, len(courses.tracklet.frames) - 1, 3).round().astype(int)
+        truth = scene.truth_of(source)
+        evidence.append(courses.evidence(source, labels, scene.layout))
+        witnesses.append(courses.witnesses[:, marks])
+        truths.append(truth.course(courses.tracklet.frames)[:, marks] if truth else np.zeros((2, 3)))
+    seen, true = torch.from_numpy(np.stack(witnesses)), torch.from_numpy(np.stack(truths)).float()
+    in_range = true[:, 1].amax(1) < np.log(FARTHEST_M * 1.1)
+    moved = (true.amax(-1) - true.amin(-1)) > torch.tensor(MOVED)
+    weights = torch.where(moved, MOVING_WEIGHT, 1.0) * torch.stack([torch.ones(len(true)), in_range], 1)
+
+    def loss(outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        motion = weighed(outputs, seen[rows])
+        error = torch.stack([motion.azimuth_deg, motion.log_distance], -2) - true[rows]
+        squared = 0.6 * (error[..., 2] - error[..., 0]).square() + 0.4 * error.diff().square().mean(-1)
+        variance = torch.stack([motion.azimuth_error_deg, motion.distance_error], -1).square()
+        # Student's t with 15 degrees of freedom, since now and then a track follows the wrong source.
+        surprise = 9 * ((squared + torch.tensor(MIN_ERRORS).square()) / variance / 17).log1p() + variance.log() / 2
+        ranged = F.binary_cross_entropy_with_logits(
+            motion.in_range_logit, in_range[rows].float().expand(outputs.shape[:2])
+        )
+        return (surprise * weights[rows]).mean() + ranged
+
+    return _fitted(evidence, MOTION_OUTPUTS, loss)
+
+
+def _fitted(
+    evidence: Sequence[Evidence], outputs: int, loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
+) -> Judge:
+    """`loss` takes the outputs (member, case, output) and the cases' numbers."""
+    judge = Judge(list(evidence[0]), outputs)
+    table = judge.table(evidence)
+    judge.low, judge.high = table.quantile(torch.tensor([0.002, 0.998]), 0).half().float()
+    steps = min(STEPS, 40 * len(table) // BATCH_SIZE + 50)
+    optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=WEIGHT_DECAY)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LR, steps)
+    for rows in torch.randint(len(table), (steps, BATCH_SIZE)):
+        optimiser.zero_grad()
+        loss(judge(table[rows] + 0.02 * (judge.high - judge.low) * torch.randn_like(table[rows])), rows).backward()
+        optimiser.step()
+        schedule.step()
+    return judge

@@ -1,0 +1,70 @@
+"""The tagger: the recogniser, gated by grounding, says which labels sound in each frame of a stream."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from audionn.devices import run_on_device
+from audionn.layers import unit
+from grounding.model import Grounding
+from grounding.recogniser import VOICE_WIDTH, Recogniser
+from grounding.voice import VoiceEncoder
+from soundscene.vocabulary import implied
+
+TEXT_SHARPNESS = 30
+"""As CLAP's own scale of cosines."""
+
+
+class Tags(NamedTuple):
+    """Each field is (..., frame, width)."""
+
+    probabilities: torch.Tensor
+    """Of each label. A cello does not also count as music, so they add up to the number of sounds."""
+    sound_embedding: torch.Tensor
+    grounding_embedding: torch.Tensor
+    voice_embedding: torch.Tensor
+    """The recogniser's own, which errs in other ways than the voice encoder's."""
+
+
+@dataclass(frozen=True)
+class Tagger:
+    grounding: Grounding
+    recogniser: Recogniser | None
+    """Without one, grounding tags alone."""
+    voice: VoiceEncoder
+
+    @property
+    def labels(self) -> list[str]:
+        return self.grounding.labels
+
+    @cached_property
+    def _narrower(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """Pairs of a label and a label that it is a kind of."""
+        kind, parent = torch.tensor(implied(self.labels)).fill_diagonal_(False).nonzero().T
+        return kind, parent
+
+    def tag(self, mel: torch.Tensor, mask: torch.Tensor, activity: torch.Tensor) -> Tags:
+        """From the mixture's mel power and the mask (stream, step, band), and DSAST's activity (stream, frame)."""
+        embeddings = self.grounding.label_embeddings
+        grounded = run_on_device(self.grounding.embed_audio, mel * mask)
+        gate = run_on_device(self.grounding.matcher.logits, grounded, embeddings, exact=True).sigmoid()
+        kind, parent = self._narrower
+        gate = gate - torch.zeros_like(gate).index_reduce_(-1, parent, gate[..., kind], "amax").minimum(gate)
+        if not self.recogniser:
+            return Tags(gate, unit(grounded), grounded, gate.new_zeros(*gate.shape[:2], VOICE_WIDTH))
+        logits, sound, voice = run_on_device(self.recogniser, mel, mask, activity, embeddings)
+        return Tags(logits.lerp(gate.logit(1e-4), self.recogniser.config.gate_weight).sigmoid(), sound, grounded, voice)
+
+    def text_scores(self, sounds: np.ndarray, grounded: np.ndarray, texts: Sequence[str]) -> np.ndarray:
+        """(source, text), from sources' mean embeddings. Each text is set against the own labels alone."""
+        embeddings, own = self.grounding.embed([*self.labels, *texts]), len(self.labels)
+        # Grounding knows rewordings of its labels, but no new sounds: it may speak for a text, never against it.
+        logits = run_on_device(self.grounding.matcher.logits, torch.from_numpy(grounded), embeddings[own:], exact=True)
+        if self.recogniser:
+            likeness = run_on_device(self.recogniser.likeness, unit(torch.from_numpy(sounds)), embeddings, exact=True)
+            logits = logits.maximum((likeness[:, own:] - likeness[:, :own].amax(1, keepdim=True)) * TEXT_SHARPNESS)
+        return logits.sigmoid().numpy()
