@@ -15,8 +15,11 @@ from earwitness import Audio, Scene, listen
 from soundscene.geometry import unit_vectors
 from soundscene.motion import Motion
 from soundscene.simulator import dsp
+from soundscene.simulator.backgrounds import render_wind
 from soundscene.simulator.microphones import read_heads
-from soundscene.simulator.scenes import Recipe, Simulator
+from soundscene.simulator.performers import excerpt
+from soundscene.simulator.recipe import Recipe
+from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.standard import read_test_bank
 from soundscene.vocabulary import is_a
 
@@ -63,24 +66,23 @@ def turn_takers_called_moving(simulator: Simulator) -> Iterator[bool]:
             continue
         mix = stage.background * dsp.from_db(-rng.uniform(15, 30))
         for turn, (direction, distance_m) in enumerate(zip(directions, rng.permutation([1, 4]), strict=True)):
-            speech = simulator.bank.excerpt(rng.choice(list(TALKER.labels)), half - 3200, rng)
+            speech = excerpt(simulator.bank, rng.choice(list(TALKER.labels)), half - 3200, rng)
             sound = np.pad(speech, (turn * half + 1600, (1 - turn) * half + 1600))
             stem, *_ = simulator.render_source(stage, sound, np.tile(direction * distance_m, (50, 1)), "stand")
             mix = mix + stem / dsp.rms(stem)
         yield claims_movement(listen(Audio(mix / np.abs(mix).max(), "foa" if len(mix) == 4 else "stereo")))
 
 
-def pass_bys_right(simulator: Simulator) -> Iterator[bool]:
-    for scene in simulator:
-        if scene.sources[0].move == "drive by":
-            track = max(listen(scene.audio).tracks, key=lambda track: len(track.time_s), default=None)
-            travel = np.sign(scene.sources[0].trajectory_m[-1, 1] - scene.sources[0].trajectory_m[0, 1])
-            yield track is not None and Motion.of(track).lateral.trend == travel
-
-
 def phantoms(simulator: Simulator) -> Iterator[bool]:
     for scene in (listen(simulation.audio) for simulation in simulator):
         yield claims_movement(scene) or any(is_a(track.label, "speech") for track in scene.tracks)
+
+
+def wind_called_moving(simulator: Simulator) -> Iterator[bool]:
+    for scene in simulator:
+        samples = scene.audio.samples / dsp.rms(scene.audio.samples)
+        samples = samples + render_wind(*samples.shape, simulator.rng) * dsp.from_db(simulator.rng.uniform(0, 25))
+        yield claims_movement(listen(Audio(samples / np.abs(samples).max(), scene.audio.layout)))
 
 
 def absent_labels_found(simulator: Simulator) -> Iterator[bool]:
@@ -101,8 +103,11 @@ def main(manifest: Path, heads: Path | None = None, clips: int = 100) -> None:
             walks_heard,
             replace(TALKER, moves={"approach": 1, "retreat": 1}),
         ),
-        "pass-by's direction of travel right": (pass_bys_right, replace(TALKER, labels={"engine": 1}, outdoor_share=1)),
         "background alone claims speech or movement": (phantoms, replace(TALKER, source_counts={0: 1})),
+        "wind on the microphone is called moving": (
+            wind_called_moving,
+            replace(TALKER, source_counts={0: 1}, outdoor_share=1),
+        ),
         "absent label gets a track": (absent_labels_found, replace(TALKER, labels=indoor, source_counts={1: 1, 2: 1})),
     }
     for seed, (name, (trial, recipe)) in enumerate(trials.items()):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -13,10 +14,9 @@ import torch
 from audionn.devices import has_fast_bfloat16
 from dsast.model import CompactDSAST, Config
 from dsast.paper import model as paper
-from dsast.training.data import SceneStream
+from dsast.training.data import batches
 from dsast.training.module import DSASTLearner
-from earwitness import listen
-from grounding.encoders.text import TEXT_WIDTH
+from earwitness import Audio, listen
 from grounding.paper import wstag
 from soundscene.audio import SAMPLE_RATE
 from soundscene.io.dcase import DCASE_CLASSES
@@ -37,6 +37,11 @@ def each_s(work: Callable[[Any], object], inputs: Sequence[Any]) -> float:
     return (time.perf_counter() - start) / len(inputs)
 
 
+def listen_afresh(audio: Audio, model: Path | None = None) -> None:
+    """The listener remembers an `Audio` that it has heard."""
+    listen(Audio(audio.samples, audio.layout), model=model)
+
+
 def simulator_of(bank: SoundBank, microphones: list[Any]) -> Simulator:
     return Simulator(bank, [], standard_recipe(bank, microphones), list(b"speed"))
 
@@ -52,14 +57,14 @@ def against_peers(bank: SoundBank, peer: Path | None, folder: Path) -> None:
             torch.nn.init.zeros_(weight)  # It then hears nothing, and spends no time on tracks of noise.
     model.save(folder / paper.FILE_NAME)
     clips = [scene.audio for scene in islice(simulator_of(bank, STEREO), CLIPS)]
-    ours, theirs = each_s(listen, clips), each_s(lambda audio: listen(audio, model=folder), clips)
+    ours, theirs = each_s(listen_afresh, clips), each_s(partial(listen_afresh, model=folder), clips)
     print(f"peers, 5 s of stereo: ours {ours:.3f} s, the paper's preset {theirs:.3f} s; {theirs / ours:.2f} times")
     if peer:
         from seldnet import RATE, SELDnet
 
         clips = [scene.audio for scene in islice(simulator_of(bank, ["foa"]), CLIPS)]
         faster = [soxr.resample(audio.samples.T, SAMPLE_RATE, RATE).T for audio in clips]
-        ours, theirs = each_s(listen, clips), each_s(SELDnet(peer).rows, faster)
+        ours, theirs = each_s(listen_afresh, clips), each_s(SELDnet(peer).rows, faster)
         print(f"peers, 5 s of FOA: ours {ours:.3f} s, SELDnet {theirs:.3f} s; {theirs / ours:.2f} times", flush=True)
 
 
@@ -72,10 +77,9 @@ def simulation(bank: SoundBank) -> None:
 
 
 def training_step(bank: SoundBank) -> None:
-    labels = list(bank.events)
-    learner = DSASTLearner(CompactDSAST(Config()), labels, torch.randn(len(labels), TEXT_WIDTH), 1e-3)
+    learner = DSASTLearner(CompactDSAST(Config()), 1e-3)
     optimiser, seconds = learner.configure_optimizers(), []
-    for batch in islice(SceneStream(simulator_of(bank, STEREO), labels, 32, 64), 9):
+    for batch in islice(batches(simulator_of(bank, STEREO), 32, 1), 9):
         start = time.perf_counter()
         with torch.autocast("cpu", enabled=has_fast_bfloat16("cpu")):
             loss = learner.losses(batch)["loss"]

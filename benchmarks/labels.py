@@ -12,7 +12,8 @@ from unittest.mock import patch
 import typer
 from scoring import rows_of, show
 
-from earwitness import listen
+from earwitness import Audio, listen
+from earwitness.hearing import listener_in
 from soundscene.io.dcase import dcase_class
 from soundscene.metrics import score_clips
 from soundscene.simulator.microphones import read_heads
@@ -59,11 +60,12 @@ def gate(manifest: Path, heads: Path | None = None, model: Path | None = None, c
     scenes = simulate(manifest, heads, clips, None)
 
     def measure(name: str) -> None:
-        both = ((scene.truth(), listen(scene.audio, model=model)) for scene in scenes)
+        both = ((scene.truth(), listen(Audio(scene.audio.samples, "stereo"), model=model)) for scene in scenes)
         show(name, score_clips((rows_of(true, dcase_class), rows_of(said, dcase_class)) for true, said in both))
 
     measure("with the gate")
-    with patch("dsast.naming.GATE_WEIGHT", 0):
+    recogniser = listener_in(model and model.resolve(), "auto").tagger.recogniser
+    with patch.object(recogniser, "config", replace(recogniser.config, gate_weight=0)):
         measure("without it")
 
 

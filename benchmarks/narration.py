@@ -24,6 +24,7 @@ from soundscene.descriptions import STEADY_NOISE, Background, Description, Room,
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.io.files import read_description
 from soundscene.simulator import dsp
+from soundscene.simulator.performers import excerpt
 from soundscene.simulator.sounds import SoundBank, activity
 from soundscene.simulator.standard import read_test_bank, standard_recipe
 from soundscene.zones import zone_of
@@ -45,7 +46,7 @@ def scene_in(room: list[dict], bank: SoundBank, rng: np.random.Generator) -> tup
     mix, sources = noise.copy(), []
     for place in rng.choice(room, rng.choice(TEST_COUNTS), replace=False):
         label = str(rng.choice(labels, p=np.divide(odds, sum(odds))))
-        sound, _ = bank.utterance(label, SAMPLES, rng) or (bank.excerpt(label, SAMPLES, rng), None)
+        sound, _ = bank.utterance(label, SAMPLES, rng) or (excerpt(bank, label, SAMPLES, rng), None)
         frames = np.flatnonzero(active := activity(sound))
         mix += (stem := played(sound, place, active, rng) / 100)
         source = Source(
@@ -77,7 +78,7 @@ def rt60(manifest: Path, index: Path, clips: int = 8) -> None:
     for room in read_rooms(index, ["binaural", "spaced"], SAMPLE_RATE):
         pairs = []
         for place in rng.choice(room, clips):
-            sound = bank.excerpt(rng.choice(["male speech", "female speech"]), SAMPLES, rng)
+            sound = excerpt(bank, rng.choice(["male speech", "female speech"]), SAMPLES, rng)
             mix = played(sound, place, activity(sound), rng) + low_noise(2, SAMPLES, rng) * dsp.from_db(
                 -rng.uniform(20, 40)
             )

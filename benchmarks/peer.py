@@ -24,6 +24,7 @@ from soundscene.io.files import open_text
 from soundscene.io.manifests import known_label, manifest_rows
 from soundscene.metrics import Rows, score_clips, spherical_errors_deg
 from soundscene.simulator import dsp
+from soundscene.simulator.performers import excerpt
 from soundscene.simulator.sounds import COLUMNS, SoundBank, activity, read_clip
 from soundscene.simulator.standard import SCARCE_LABELS, standard_recipe
 
@@ -50,7 +51,7 @@ def scenes(bank: SoundBank, rooms: list[list[dict]], rng: np.random.Generator) -
         mix, rows = low_noise(4, SECONDS * RATE, rng) * dsp.from_db(-rng.uniform(6, 30)), []
         for place in rng.choice(room, min(rng.integers(1, 4), len(room)), replace=False):
             label = rng.choice(labels, p=np.divide(odds, sum(odds)))
-            sound = bank.excerpt(label, SECONDS * RATE, rng)
+            sound = excerpt(bank, label, SECONDS * RATE, rng)
             active = activity(soxr.resample(sound, RATE, SAMPLE_RATE))
             mix += played(sound, place, active, rng)
             truth = {

@@ -17,6 +17,7 @@ from soundscene.records import Track
 from soundscene.simulator import dsp
 from soundscene.simulator.dataset import write_clip
 from soundscene.simulator.microphones import read_heads
+from soundscene.simulator.performers import excerpt
 from soundscene.simulator.render import Stage
 from soundscene.simulator.scenes import Simulation, Simulator, Source
 from soundscene.simulator.sounds import activity
@@ -29,7 +30,7 @@ def follower(simulator: Simulator, stage: Stage, track: Track, clock: np.ndarray
     odds = {name: odd for name, odd in simulator.recipe.labels.items() if dcase_class(name) == dcase_class(track.label)}
     label = str(rng.choice(list(odds), p=list(odds.values())))
     span = np.isin(clock, frames)
-    sound = simulator.bank.excerpt(label, simulator.samples, rng) * span.repeat(FRAME_SAMPLES)
+    sound = excerpt(simulator.bank, label, simulator.samples, rng) * span.repeat(FRAME_SAMPLES)
     azimuth_deg = np.interp(clock, frames, np.unwrap(track.azimuth_deg, period=360))
     directions = unit_vectors(azimuth_deg, np.interp(clock, frames, track.elevation_deg or np.zeros(len(frames))))
     distance_m = np.interp(clock, frames, track.distance_m or np.full(len(frames), rng.uniform(1, 4)))
