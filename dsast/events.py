@@ -12,7 +12,7 @@ from dsast.peaks import MARGIN_FRAMES
 from dsast.segmentation import Segmenter
 from dsast.streams import masked_mel, tag_streams
 from dsast.tracklets import Tracklet
-from dsast.windows import Progress
+from dsast.windows import Progress, stage
 from grounding import voice
 from grounding.tagger import Tagger
 from soundscene.audio import Audio
@@ -80,11 +80,11 @@ def detect_events(audio: Audio, tracklets: list[Tracklet], tagger: Tagger, progr
     segmenter, streams, events = Segmenter(tagger.labels), count(), []
     total, done = sum(len(tracklet.frames) for tracklet in tracklets), 0
     for some in _taken(tracklets):
-        progress(done / total)
-        done += sum(len(tracklet.frames) for tracklet in some)
+        before, done = done, done + sum(len(tracklet.frames) for tracklet in some)
+        tagged = tag_streams(audio, some, tagger, stage(progress, before / total, done / total))
         new = [
             event
-            for tracklet, tags in zip(some, tag_streams(audio, some, tagger), strict=True)
+            for tracklet, tags in zip(some, tagged, strict=True)
             for event in _events(audio, next(streams), tracklet, tags, segmenter)
         ]
         _add_voices(audio, [event for event in new if event.is_speech], tagger)

@@ -9,7 +9,7 @@ import torch
 from torch.nn import functional as F
 
 from dsast.tracklets import OverlapAdd, Tracklet
-from dsast.windows import no_progress, window_starts
+from dsast.windows import Progress, no_progress, window_starts
 from grounding.encoders import whisper
 from grounding.model import CLIP_FRAMES
 from grounding.tagger import Tagger
@@ -19,7 +19,7 @@ from soundscene.geometry import runs
 MASK_SHARPNESS = 8
 MAX_PAUSE_FRAMES = 15
 OVERLAP = 0.1
-WINDOWS_AT_ONCE = 6
+WINDOWS_AT_ONCE = 3
 
 
 def stream_mask(mask: torch.Tensor) -> torch.Tensor:
@@ -36,15 +36,20 @@ def masked_mel(audio: Audio, tracklet: Tracklet) -> torch.Tensor:
     return mel * stream_mask(torch.from_numpy(tracklet.mask).float()[None])[0]
 
 
-def tag_streams(audio: Audio, tracklets: Sequence[Tracklet], tagger: Tagger) -> list[dict[str, np.ndarray]]:
+def tag_streams(
+    audio: Audio, tracklets: Sequence[Tracklet], tagger: Tagger, progress: Progress
+) -> list[dict[str, np.ndarray]]:
     """For each tracklet, the fields of `Tags` at its frames."""
     sums = [OverlapAdd(tracklet.frames) for tracklet in tracklets]
     by_length: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for number, tracklet in enumerate(tracklets):
         for start, length in _windows(tracklet.frames, audio.frames):
             by_length[length].append((number, start))
+    done, total = 0, sum(map(len, by_length.values()))
     for length, windows in by_length.items():
         for batch in batched(windows, WINDOWS_AT_ONCE, strict=False):
+            progress(done / total)
+            done += len(batch)
             inputs = [_inputs(audio, tracklets[number], start, length) for number, start in batch]
             mel, mask, activity = map(torch.stack, zip(*inputs, strict=True))
             tags = tagger.tag(mel, stream_mask(mask), activity)._asdict()

@@ -38,7 +38,7 @@ def stage(progress: Progress, first_share: float, last_share: float) -> Progress
 def window_starts(frames: int, length: int, progress: Progress, overlap: float = 0.5) -> Iterator[int]:
     """Of windows that overlap by this share or more, the last of which ends with the recording."""
     last = max(frames - length, 0)
-    starts = np.linspace(0, last, -(-last // int(length * (1 - overlap))) + 1).round().astype(int).tolist()
+    starts = np.linspace(0, last, -(-last // max(int(length * (1 - overlap)), 1)) + 1).round().astype(int).tolist()
     for number, start in enumerate(starts):
         progress(number / len(starts))
         yield start

@@ -70,7 +70,7 @@ def test_two_talkers_in_turn_at_one_place_are_two_tracks(voices):
 
 def test_wind_on_the_microphone_does_not_move():
     for seed in range(3):
-        tracks = listen(render_wind(2, 5 * SAMPLE_RATE, np.random.default_rng(seed)) / 30, SAMPLE_RATE).tracks
+        tracks = listen(Audio(render_wind(2, 5 * SAMPLE_RATE, np.random.default_rng(seed)) / 30, "stereo")).tracks
         assert not any(Motion.of(track).azimuth.changes for track in tracks)
 
 

@@ -29,7 +29,7 @@ def test_the_encoder_computes_what_whisper_does():
 
 
 def test_new_words_find_their_sound(examples):
-    grounding = Listener().grounding
+    grounding = Listener().tagger.grounding
     mel = mel_power(torch.from_numpy(read_audio(examples / "sounds" / "woman.flac").samples))
     with torch.inference_mode():
         lady, puppy = run_on_device(grounding, mel[None], grounding.embed(["a lady is chatting", "a puppy yapping"]))[

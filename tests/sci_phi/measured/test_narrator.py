@@ -48,7 +48,7 @@ def test_levels_follow_the_gain(examples):
 
 def test_noise_and_silence_get_no_words_and_no_room(monkeypatch):
     monkeypatch.setattr(speech, "transcribe", lambda *_: pytest.fail("Whisper heard noise"))
-    noise = earwitness.describe(np.random.default_rng(0).normal(0, 0.01, (2, 48_000)), 16_000)
+    noise = earwitness.describe(Audio(np.random.default_rng(0).normal(0, 0.01, (2, 48_000)).astype("f"), "stereo"))
     assert (noise.sources, noise.room.rt60_s) == ([], None)
     assert noise.background.loudness_db == pytest.approx(-40, abs=1.5)
     assert earwitness.describe(np.zeros((2, 16_000)), 16_000).text == "No source was heard."
