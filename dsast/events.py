@@ -107,8 +107,9 @@ def _taken(tracklets: list[Tracklet]) -> Iterator[list[Tracklet]]:
 def _events(
     audio: Audio, stream: int, tracklet: Tracklet, tags: dict[str, np.ndarray], segmenter: Segmenter
 ) -> Iterator[Event]:
+    activity = tracklet.activity * (audio.channels > 1)
     for run in (np.searchsorted(tracklet.frames, frames) for frames in runs(tracklet.frames)):
-        for segment in segmenter.segments(tags["probabilities"][run], tracklet.power[run]):
+        for segment in segmenter.segments(tags["probabilities"][run], tracklet.power[run], activity[run]):
             rows, is_speech = run[segment.rows], bool(segment.scores[segmenter.is_speech].any())
             own = tracklet.only(slice(rows[0], rows[-1] + 1))
             yield Event(

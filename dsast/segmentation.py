@@ -12,6 +12,7 @@ ONSET_COST = 1.5
 """In nats, for a sound to start or to stop."""
 DETECTION_BIAS = 0.6
 """Segmenting errs toward finding too much, since each event is judged afterwards."""
+ACTIVITY_WEIGHT = 0.85
 MAX_EVENT_FRAMES = 30
 """Longer runs are cut, so that two sources in turn are never one event for long. Association joins the pieces."""
 
@@ -34,11 +35,14 @@ class Segmenter:
         self.members = root[:, None] == np.unique(root)
         """(label, family)"""
 
-    def segments(self, probabilities: np.ndarray, power: np.ndarray) -> Iterator[Segment]:
-        """Of frames without a gap, from their probabilities (frame, label) and power (frame,)."""
+    def segments(self, probabilities: np.ndarray, power: np.ndarray, activity: np.ndarray) -> Iterator[Segment]:
+        """Of frames without a gap, from their probabilities (frame, label), and DSAST's power and activity (frame,)."""
+        # DSAST is the surer that something sounds, and the tagger only of what.
+        total = probabilities.sum(1) + 1e-6
+        lift = np.maximum(activity / total, 1)[:, None] ** ACTIVITY_WEIGHT
         voices, sounds = probabilities * self.is_speech, probabilities * ~self.is_speech
-        spoken = self._decode(voices, voices.sum(1))
-        first = self._decode(sounds, sounds.sum(1))
+        spoken = self._decode(voices * lift, (voices * lift).sum(1))
+        first = self._decode(sounds * lift, (sounds * lift).sum(1))
         second = self._decode(self._without(sounds, first), sounds.sum(1) - 1)
         layers = (voices, spoken), (self._without(sounds, second), first), (self._without(sounds, first), second)
         for own, families in layers:

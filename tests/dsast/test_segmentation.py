@@ -8,12 +8,12 @@ from dsast.segmentation import MAX_EVENT_FRAMES, Segmenter
 LABELS = ["male speech", "female speech", "coughing", "knock", "footsteps", "clapping", "music", "cello"]
 
 
-def heard(frames, *sounds):
+def heard(frames, *sounds, active=()):
     """Each sound is a label, a start, a stop and a probability."""
     probabilities = np.full((frames, len(LABELS)), 1e-3)
     for label, start, stop, probability in sounds:
         probabilities[start:stop, LABELS.index(label)] = probability
-    segments = Segmenter(LABELS).segments(probabilities, np.ones(frames))
+    segments = Segmenter(LABELS).segments(probabilities, np.ones(frames), np.isin(np.arange(frames), active) * 1.0)
     return sorted((int(each.rows[0]), int(each.rows[-1]) + 1, LABELS[each.scores.argmax()]) for each in segments)
 
 
@@ -38,6 +38,11 @@ def test_wavering_within_a_family_does_not_cut_an_event(first, second):
 
 def test_a_flicker_is_no_event_and_a_dip_is_no_pause():
     assert heard(30, ("knock", 3, 4, 0.5), ("music", 10, 30, 0.9), ("music", 18, 19, 0.2)) == [(10, 30, "music")]
+
+
+def test_a_brief_sound_that_dsast_is_sure_of_is_found_though_the_tagger_is_not():
+    faint = ("footsteps", 5, 8, 0.1)
+    assert (heard(15, faint), heard(15, faint, active=range(5, 8))) == ([], [(5, 8, "footsteps")])
 
 
 @given(st.integers(1, 200))
