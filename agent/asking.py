@@ -13,9 +13,9 @@ from earwitness.recording import Recording
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.audio import Audio
 from soundscene.io.channels import LayoutOption
-from soundscene.queries.engine import cannot_tell
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
+from soundscene.wording import sentence
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -48,19 +48,10 @@ def ask(
 
 def answer_about(recording: Recording, reasoner: Reasoner, question: str, choices: Sequence[str] = ()) -> Answer:
     """Listens again if the answer hangs on a sound that was not listened for."""
-    from agent.builtin.narration import topic_of  # Other commands need no parser.
-    from agent.builtin.unheard import overlooks_its_subject, unheard_names
-
-    scene = recording.scene
-    answer = reasoner.answer(scene, question, choices, recording.describe)
-    could_learn = answer.answer == CANNOT_TELL and recording.has_audio
-    if answer.reasoner == "paper" or topic_of(question) or not (could_learn or overlooks_its_subject(scene, question)):
-        return answer
-    if not (names := unheard_names(scene, question)):
-        return answer
+    attempt = reasoner.attempt(recording.scene, question, choices, recording.describe)
+    if attempt.answer.answer != CANNOT_TELL or not attempt.unheard or not recording.has_audio:
+        return attempt.answer
     try:
-        return reasoner.answer(listen_again_for(recording, names), question, choices)
+        return reasoner.attempt(listen_again_for(recording, attempt.unheard), question, choices).answer
     except Unknowable as reason:
-        finding = cannot_tell(scene, str(reason))
-        doubt = {"answer": CANNOT_TELL, "explanation": finding.explanation, "evidence": finding.evidence}
-        return answer.model_copy(update=doubt)
+        return attempt.answer.model_copy(update={"explanation": sentence(str(reason)), "evidence": []})

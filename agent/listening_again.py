@@ -27,8 +27,6 @@ log = logging.getLogger(__name__)
 def listen_again_for(recording: Recording, names: Sequence[str]) -> Scene:
     """The scene with a track for each name, and a warning that says so. Otherwise Unknowable, with the reason."""
     quoted = listed([f'"{name}"' for name in names])
-    if not recording.has_audio:
-        raise Unknowable(f"{quoted} was not listened for; ask about the audio to listen again")
     log.info("Listening again for %s.", quoted)
     try:
         again = recording.scene_with(names)

@@ -1,10 +1,12 @@
-"""Choosing among the reasoners, and falling back from the language model to the built-in one."""
+"""Choosing among the reasoners. `auto` turns to the language model only for what the parser could not read."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, get_args
 
-from agent.llm.server import Ollama, ServerError
+from agent.llm.server import Ollama, ServedModel, ServerError
 from earwitness.tools.definitions import Analysis
 from soundscene.answers import Answer
 from soundscene.descriptions import Describer, undescribed
@@ -14,6 +16,9 @@ from soundscene.records import Scene
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
+
+    from agent.builtin import Attempt
+    from agent.llm.chat import Chat
 
 ReasonerName = Literal["auto", "ollama", "builtin", "paper"]
 
@@ -33,53 +38,54 @@ def check_question(question: str, choices: Sequence[str]) -> None:
 
 
 class Reasoner:
-    """Answers questions about scenes. Making one checks the server, so a missing one is known before listening."""
+    """Answers questions about scenes. One that needs a server checks it at once, so that is known before listening."""
 
     def __init__(self, name: ReasonerName, llm: Ollama | BaseChatModel) -> None:
         if name not in get_args(ReasonerName):
             raise InputError(f"There is no reasoner {name!r}; use {', '.join(get_args(ReasonerName))}.")
-        self._may_fall_back = name == "auto"
-        self._ask_llm: Callable[[Analysis, str, Sequence[str]], Answer] | None = None
-        self.identity: tuple[object, ...] = ("builtin",)
+        self._name, self._llm, self._has_given_up = name, llm, False
+        self.identity: tuple[object, ...] = (name,) if name == "builtin" else (name, repr(llm))
         """All that this reasoner's answers depend on, besides the scene and the question."""
-        if name == "builtin":
-            return
+        if name in ("ollama", "paper"):
+            self.identity = (name, repr(self._served))
+
+    def attempt(
+        self, scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed
+    ) -> Attempt:
+        from agent import builtin  # Other commands need no parser.
+
+        check_question(question, choices)
+        if self._name == "paper":
+            from agent.llm import paper
+
+            attempt = builtin.Attempt(paper.answer(self._chat, scene, question, choices), understood=True)
+        else:
+            attempt = builtin.attempt(scene, question, choices, describe)
+        if self._name == "ollama" or (self._name == "auto" and not attempt.understood and not self._has_given_up):
+            attempt = replace(attempt, answer=self._ask_model(Analysis(scene, describe), question, choices, attempt))
+        warnings = list(dict.fromkeys([*warnings_for(scene), *attempt.answer.warnings]))
+        return replace(attempt, answer=attempt.answer.model_copy(update={"warnings": warnings}))
+
+    def _ask_model(self, heard: Analysis, question: str, choices: Sequence[str], parsed: Attempt) -> Answer:
         try:
-            served = llm.find_model() if isinstance(llm, Ollama) else llm
+            chat = self._chat
+            from agent.llm import agent  # LangChain takes a second to load.
+
+            return agent.answer(chat, heard, question, choices, parsed)
         except ModelError as error:
-            if not self._may_fall_back:
+            if self._name != "auto":
                 raise
             log.warning("Using the built-in reasoner. %s", error)
-            return
+            self._has_given_up = isinstance(error, ServerError)  # Do not wait for a dead server for every question.
+            return parsed.answer
 
-        from agent.llm import agent, chat, paper  # LangChain takes a second to load.
+    @cached_property
+    def _served(self) -> ServedModel | BaseChatModel:
+        return self._llm.find_model() if isinstance(self._llm, Ollama) else self._llm
 
-        model = chat.Chat(served, greedy=name == "paper")
-        if name == "paper":
-            self._ask_llm = lambda heard, question, choices: paper.answer(model, heard.scene, question, choices)
-        else:
-            self._ask_llm = lambda heard, text, choices: agent.answer(model, heard.scene, text, choices, heard.describe)
-        self.identity = (name, repr(served))
+    @cached_property
+    def _chat(self) -> Chat:
+        served = self._served
+        from agent.llm.chat import Chat
 
-    def answer(
-        self, scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed
-    ) -> Answer:
-        check_question(question, choices)
-        answer = self._answer(Analysis(scene, describe), question, choices)
-        return answer.model_copy(update={"warnings": list(dict.fromkeys([*warnings_for(scene), *answer.warnings]))})
-
-    def _answer(self, heard: Analysis, question: str, choices: Sequence[str]) -> Answer:
-        if self._ask_llm:
-            try:
-                return self._ask_llm(heard, question, choices)
-            except ModelError as error:
-                if not self._may_fall_back:
-                    raise
-                log.warning("Using the built-in reasoner. %s", error)
-                if isinstance(error, ServerError):  # Do not wait for a dead server once for every question.
-                    self._ask_llm = None
-                    self.identity = ("builtin",)
-
-        from agent import builtin
-
-        return builtin.answer(heard.scene, question, choices, heard.describe)
+        return Chat(served, greedy=self._name == "paper")

@@ -25,7 +25,10 @@ class Evidence(Record):
 
 class Answer(Record):
     answer: str = Field(description='"Yes", "No", a choice\'s exact text, a short phrase, or "Cannot tell".')
+    best_guess: str | None = Field(None, description='"Yes", "No" or a choice, never "Cannot tell". Null if open.')
+    probability: float | None = Field(None, ge=0, le=1, description="That the best guess is right.")
     explanation: str
+    query: str | None = Field(None, description="What the question was read as, in the query language.")
     evidence: list[Evidence] = Field([], description="The tracks that the answer rests on.")
     reasoner: str
     warnings: list[str] = Field([], description="The scene's warnings, which qualify any answer about it.")

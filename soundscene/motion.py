@@ -1,4 +1,4 @@
-"""Motion facts: what a track did, once changes smaller than its noise are set aside."""
+"""Motion facts: what a track most likely did, given its noise."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +9,10 @@ import numpy as np
 from soundscene import thresholds
 from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames, unit_vectors, wrap_deg
 from soundscene.records import Scene, Track
+from soundscene.uncertainty import AZIMUTH_SPREAD_DEG, LOG_DISTANCE_SPREAD, Belief
 
 FRAME_S = 1 / FRAMES_PER_S
+SURELY_STILL = 0.65
 TURNED_TOGETHER = "All sources turned together, so the recorder itself may have turned."
 
 
@@ -73,36 +75,100 @@ class Course:
         return self.trend == sign or self.turn != 0
 
 
-@dataclass(frozen=True)
-class Motion:
-    """A track, or a stretch of it. A course is None where the track has no such values."""
+class Path:
+    """A track's values as arrays, without wild frames. A course is None where the track has no such values."""
 
-    track: Track
-    frames: slice
+    def __init__(self, track: Track) -> None:
+        self.track = track
+        self.time_s = np.asarray(track.time_s)
+
+    @cached_property
+    def onsets(self) -> np.ndarray:
+        """For each frame, whether an occurrence starts with it."""
+        return np.diff(to_frames(self.time_s), prepend=-np.inf) > thresholds.EVENT_GAP_S * FRAMES_PER_S + 1
+
+    @cached_property
+    def azimuth_deg(self) -> np.ndarray | None:
+        """Unwrapped, so that passing behind the recorder is no jump."""
+        return self.azimuth_belief.likeliest() if self.azimuth_belief else self._measured_azimuth_deg
+
+    @cached_property
+    def log_distance(self) -> np.ndarray | None:
+        """ln(metres), because both hearing and its errors go by ratios."""
+        return self.distance_belief.likeliest() if self.distance_belief else self._measured_log_distance
+
+    @cached_property
+    def elevation_deg(self) -> np.ndarray | None:
+        return None if self.track.elevation_deg is None else _despike(np.asarray(self.track.elevation_deg))
+
+    @cached_property
+    def level_db(self) -> np.ndarray | None:
+        return None if self.track.level_db is None else np.asarray(self.track.level_db)
+
+    @cached_property
+    def azimuth_belief(self) -> Belief | None:
+        """None for exact values, too."""
+        values, noise = self._measured_azimuth_deg, self.track.azimuth_noise_deg
+        return Belief.of(values, noise, AZIMUTH_SPREAD_DEG) if noise and values is not None else None
+
+    @cached_property
+    def distance_belief(self) -> Belief | None:
+        values, noise = self._measured_log_distance, self.track.distance_noise
+        return Belief.of(values, noise, LOG_DISTANCE_SPREAD) if noise and values is not None else None
+
+    @cached_property
+    def _measured_azimuth_deg(self) -> np.ndarray | None:
+        if self.track.azimuth_deg is None:
+            return None
+        values = np.asarray(self.track.azimuth_deg)
+        return _despike(np.unwrap(values, period=360) if np.ptp(values) > 180 else values)
+
+    @cached_property
+    def _measured_log_distance(self) -> np.ndarray | None:
+        return None if self.track.distance_m is None else np.log(_despike(np.asarray(self.track.distance_m)))
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """A track, or some of its frames."""
+
+    path: Path
+    frames: np.ndarray
 
     @classmethod
     def of(cls, track: Track) -> Motion:
-        return cls(track, slice(0, len(track.time_s)))
+        return cls(Path(track), np.arange(len(track.time_s)))
+
+    @property
+    def track(self) -> Track:
+        return self.path.track
 
     def between(self, start_s: float, end_s: float) -> Motion | None:
         """The frames that overlap a span of time, or None if the source is silent in it."""
+        return self.within(np.array([[start_s, end_s]]))
+
+    def within(self, spans_s: np.ndarray) -> Motion | None:
+        """The same for (spans, 2), which are in order and apart."""
         slack = FRAME_S / 100
-        first = int(np.searchsorted(self.time_s, start_s - FRAME_S + slack))
-        last = int(np.searchsorted(self.time_s, max(end_s - slack, start_s + slack)))
-        if first >= last:
-            return None
-        return Motion(self.track, slice(self.frames.start + first, self.frames.start + last))
+        starts, ends = spans_s[:, 0], np.maximum(spans_s[:, 1] - slack, spans_s[:, 0] + slack)
+        inside = np.searchsorted(starts - FRAME_S + slack, self.time_s, "right") > np.searchsorted(ends, self.time_s, "right")
+        return Motion(self.path, self.frames[inside]) if inside.any() else None
 
     def part(self, from_share: float, to_share: float) -> Motion:
         """A stretch given as shares of the frames: (0, 0.5) is the first half. It has at least one frame."""
-        count = len(self.time_s)
+        count = len(self.frames)
         first = min(int(from_share * count), count - 1)
-        last = max(int(np.ceil(to_share * count)), first + 1)
-        return Motion(self.track, slice(self.frames.start + first, self.frames.start + last))
+        return Motion(self.path, self.frames[first : max(int(np.ceil(to_share * count)), first + 1)])
+
+    @cached_property
+    def events(self) -> list[Motion]:
+        """Its occurrences."""
+        occurrence = np.cumsum(self.path.onsets)[self.frames]
+        return [Motion(self.path, frames) for frames in np.split(self.frames, np.flatnonzero(np.diff(occurrence)) + 1)]
 
     @cached_property
     def time_s(self) -> np.ndarray:
-        return np.asarray(self.track.time_s[self.frames])
+        return self.path.time_s[self.frames]
 
     @property
     def start_s(self) -> float:
@@ -123,13 +189,9 @@ class Motion:
 
     @cached_property
     def azimuth(self) -> Course | None:
-        """Degrees, unwrapped, so that passing behind the recorder is no jump."""
-        if self.track.azimuth_deg is None:
+        if self.path.azimuth_deg is None:
             return None
-        values = np.asarray(self.track.azimuth_deg)
-        if np.ptp(values) > 180:
-            values = np.unwrap(values, period=360)
-        return self._angle_course(_despike(values)[self.frames], thresholds.AZIMUTH_FLOOR_DEG)
+        return self._angle_course(self.path.azimuth_deg[self.frames], thresholds.AZIMUTH_FLOOR_DEG)
 
     @cached_property
     def lateral(self) -> Course | None:
@@ -147,28 +209,25 @@ class Motion:
 
     @cached_property
     def elevation(self) -> Course | None:
-        if self.track.elevation_deg is None:
+        if self.path.elevation_deg is None:
             return None
-        values = _despike(np.asarray(self.track.elevation_deg))[self.frames]
-        return self._angle_course(values, thresholds.ELEVATION_FLOOR_DEG)
+        # Height has no standard error of its own, and is no surer than azimuth.
+        floor_deg = thresholds.ELEVATION_FLOOR_DEG + self.track.azimuth_noise_deg
+        return self._angle_course(self.path.elevation_deg[self.frames], floor_deg)
 
     @cached_property
     def log_distance(self) -> Course | None:
-        """ln(metres), because both hearing and its errors go by ratios."""
-        if self.track.distance_m is None:
+        if self.path.log_distance is None:
             return None
-        values = np.log(_despike(np.asarray(self.track.distance_m)))[self.frames]
-        return self._course(
-            values, thresholds.LOG_DISTANCE_FLOOR, self.track.distance_noise, thresholds.LOG_DISTANCE_HIDDEN
-        )
+        return self._course(self.path.log_distance[self.frames], thresholds.LOG_DISTANCE_FLOOR, self.path.distance_belief)
 
     @cached_property
     def level(self) -> Course | None:
         """Decibels in each third, since single frames of speech swing far more than any trend."""
-        if self.track.level_db is None:
+        if self.path.level_db is None:
             return None
         thirds = [self.part(first / 3, (first + 1) / 3) for first in range(3)]
-        levels = [_median(np.asarray(self.track.level_db[third.frames])) for third in thirds]
+        levels = [_median(self.path.level_db[third.frames]) for third in thirds]
         times = [_median(third.time_s) for third in thirds]
         return Course(np.asarray(times), np.asarray(levels), thresholds.LEVEL_FLOOR_DB)
 
@@ -195,14 +254,12 @@ class Motion:
         return np.linalg.norm(np.diff(directions * np.exp(at_marks(self.log_distance))[:, None], axis=0), axis=1)
 
     def _angle_course(self, values: np.ndarray, floor_deg: float) -> Course:
-        return self._course(values, floor_deg, self.track.azimuth_noise_deg, thresholds.AZIMUTH_HIDDEN_DEG)
+        return self._course(values, floor_deg, self.path.azimuth_belief)
 
-    def _course(self, values: np.ndarray, floor: float, noise: float, hidden: float) -> Course:
+    def _course(self, values: np.ndarray, floor: float, belief: Belief | None) -> Course:
         # A stretch holds only its share of a steady walk, so its floor shrinks with it, down to half.
-        share = max(len(values) / len(self.track.time_s), 0.5)
-        margin = thresholds.NOISE_MULTIPLE * noise
-        too_brief = noise > 0 and len(self.track.time_s) < thresholds.STILL_S * FRAMES_PER_S
-        return Course(self.time_s, values, max(floor * share, margin), sharp=margin <= hidden and not too_brief)
+        share = max(len(values) / len(self.path.time_s), 0.5)
+        return Course(self.time_s, values, floor * share, sharp=not belief or belief.chances[0] >= SURELY_STILL)
 
 
 def warnings_for(scene: Scene) -> list[str]:
@@ -213,7 +270,7 @@ def warnings_for(scene: Scene) -> list[str]:
 
 
 def _turned_together(scene: Scene) -> bool:
-    lasting = [motion for motion in map(Motion.of, scene.tracks) if motion.heard_s >= thresholds.STRAY_S]
+    lasting = [Motion.of(track) for track in scene.tracks if len(track.time_s) >= thresholds.STRAY_S * FRAMES_PER_S]
     if len(lasting) < 2:
         return False
     start_s, end_s = max(motion.start_s for motion in lasting), min(motion.end_s for motion in lasting)

@@ -1,17 +1,13 @@
 """Every number that turns a measurement into a word such as "moved", "left" or "near"."""
 
-# A change counts when it exceeds both its floor and this many of the track's own standard errors.
-NOISE_MULTIPLE = 2.0
+# An answer is given when it is at least this likely.
+SURE_ENOUGH = 0.8
+
+# A smaller change is no movement, even on exact tracks.
 AZIMUTH_FLOOR_DEG = 10.0
 ELEVATION_FLOOR_DEG = 15.0
 LOG_DISTANCE_FLOOR = 0.15
 LEVEL_FLOOR_DB = 4.0
-
-# A track that could hide a change this large in its noise is too poor to be called still.
-AZIMUTH_HIDDEN_DEG = 30.0
-LOG_DISTANCE_HIDDEN = 0.45
-# So is one from audio that is briefer than this.
-STILL_S = 0.6
 
 # Zones, by the size of the azimuth.
 CENTRE_DEG = 5.0
@@ -24,6 +20,10 @@ NEAR_M = 1.5
 FAR_M = 3.0
 FAST_M_PER_S = 1.5
 PAUSE_S = 0.5
+# A longer silence parts two occurrences of a sound.
+EVENT_GAP_S = 1.0
+# One sound follows another when it starts no later than this after it.
+SOON_S = 10.0
 
 # Two values of a kind are "about the same" within these, or within the floors above.
 SAME_TIME_S = 0.25

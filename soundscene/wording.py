@@ -1,5 +1,6 @@
 """Motion facts in words, for answers, listings and prompts."""
 
+from collections.abc import Sequence
 from math import exp
 
 from soundscene import thresholds
@@ -7,6 +8,14 @@ from soundscene.answers import Evidence
 from soundscene.geometry import wrap_deg
 from soundscene.motion import Course, Motion
 from soundscene.records import Scene, Track
+
+MAX_TIMES = 50
+
+_INSTANT_S = 0.35
+_CALLED = {
+    "male speech": "man", "female speech": "woman", "child speech": "child", "violin or fiddle": "violin",
+    "drinking sipping": "drinking", "hen clucking": "hen", "keyboard typing": "typing", "clock alarm": "alarm clock",
+}  # fmt: skip
 
 
 def zone(azimuth_deg: float) -> str:
@@ -26,10 +35,32 @@ def bearing(azimuth_deg: float) -> str:
     return f"{abs(degrees)}° {'left' if degrees > 0 else 'right'}" if degrees else "straight ahead"
 
 
+def called(label: str) -> str:
+    """What a person calls the source of a sound: "man" for male speech."""
+    return _CALLED.get(label, label)
+
+
 def name_of(track: Track, scene: Scene | None = None) -> str:
-    """Such as "the dog", or "the dog (track 2)" where the scene has several."""
-    shared = scene is not None and sum(other.label == track.label for other in scene.tracks) > 1
-    return f"the {track.label} (track {track.id})" if shared else f"the {track.label}"
+    """Such as "the dog". Where the scene has several, "the dog on the left" or else "the dog (track 2)"."""
+    name = f"the {called(track.label).removeprefix('a ').removeprefix('an ').removeprefix('the ')}"
+    alike = [other for other in scene.tracks if other.label == track.label] if scene else []
+    if len(alike) < 2:
+        return name
+    if len(alike) <= 3 and (side := _side(track)) and list(map(_side, alike)).count(side) == 1:
+        return f"{name} {side}"
+    return f"{name} (track {track.id})"
+
+
+def _side(track: Track) -> str | None:
+    """Only for a source that never leaves it."""
+    sides = {zone(azimuth).replace("slightly", "on the") for azimuth in (track.azimuth_deg or [])[:: len(track.time_s) // 8 + 1]}
+    return sides.pop() if len(sides) == 1 else None
+
+
+def times(spans_s: Sequence[tuple[float, float]]) -> str:
+    """Every occurrence: "from 1.0 s to 2.5 s and at 7.0 s"."""
+    said = [f"at {a:.1f} s" if b - a < _INSTANT_S else f"from {a:.1f} s to {b:.1f} s" for a, b in spans_s[:MAX_TIMES]]
+    return listed(said + [f"{len(spans_s) - MAX_TIMES} more times"] * (len(spans_s) > MAX_TIMES))
 
 
 def listed(items: list[str]) -> str:
@@ -58,7 +89,7 @@ def movement(motion: Motion) -> str:
     if azimuth is not None and azimuth.changes:
         text = f"{_direction_change(motion, azimuth, 'moved')} {span}"
     elif azimuth is not None:
-        text = f"{'stayed' if azimuth.sharp else 'was roughly'} {zone(azimuth.typical)}"
+        text = f"{'stayed' if azimuth.sharp else 'was'} {zone(azimuth.typical)}"
         text += f" ({bearing(azimuth.typical)}) {span}"
     else:
         text = f"was heard {span}"
@@ -67,7 +98,9 @@ def movement(motion: Motion) -> str:
     return text + _height(motion) + _level(motion)
 
 
-def evidence(motion: Motion, scene: Scene) -> Evidence:
+def evidence(motion: Motion, scene: Scene, only_times: bool = False) -> Evidence:
+    """`only_times` is for a question that is not about places."""
+    heard = only_times and f"was heard {times([(event.start_s, event.end_s) for event in motion.events])}"
     azimuth, distance = motion.azimuth, motion.log_distance
     return Evidence(
         track_id=motion.track.id,
@@ -76,8 +109,13 @@ def evidence(motion: Motion, scene: Scene) -> Evidence:
         end_s=motion.end_s,
         azimuth_deg=azimuth and (round(float(wrap_deg(azimuth.start)), 1), round(float(wrap_deg(azimuth.end)), 1)),
         distance_m=distance and (round(exp(distance.start), 2), round(exp(distance.end), 2)),
-        summary=sentence(f"{name_of(motion.track, scene)} {movement(motion)}"),
+        summary=sentence(_agreeing(name_of(motion.track, scene), motion.track.label, heard or movement(motion))),
     )
+
+
+def _agreeing(name: str, label: str, predicate: str) -> str:
+    is_plural = label.endswith("s") and not label.endswith(("ss", "us"))
+    return f"{name} {predicate.replace('was ', 'were ', 1) if is_plural else predicate}"
 
 
 def _distance_change(distance: Course) -> str:
@@ -104,7 +142,7 @@ def _direction_change(motion: Motion, azimuth: Course, verb: str) -> str:
 
 
 def _staying(azimuth: Course) -> str:
-    return f"{'staying' if azimuth.sharp else 'roughly'} {zone(azimuth.typical)}"
+    return f"{'staying' if azimuth.sharp else 'while'} {zone(azimuth.typical)}"
 
 
 def _height(motion: Motion) -> str:

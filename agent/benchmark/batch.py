@@ -13,13 +13,16 @@ from earwitness.fingerprints import digest
 from earwitness.inputs import AUDIO_SUFFIXES, VIDEO_SUFFIXES, files_in
 from earwitness.options import ListenOptions
 from earwitness.recording import Recording
-from soundscene.answers import Question
+from soundscene.answers import NO, YES, Question
 from soundscene.errors import EarwitnessError, InputError
 from soundscene.io.journal import Journal
 
 # Best first: DCASE keeps a clip's audio, video and labels under one stem, and the labels would give the answers away.
 _KINDS = {"audio": AUDIO_SUFFIXES, "video": VIDEO_SUFFIXES, "saved scene": {".json"}, "label file": {".csv"}}
-_RESULT_FIELDS = ("predicted", "predicted_because", "reasoner", "warnings", "llm_answer", "clip_file", "error")
+_RESULT_FIELDS = (
+    "predicted", "best_guess", "probability", "predicted_because", "query", "reasoner", "warnings", "llm_answer",
+    "clip_file", "error",
+)  # fmt: skip
 
 log = logging.getLogger(__name__)
 
@@ -125,12 +128,14 @@ def _answer(reasoner: Reasoner, recording: Recording, question: Question) -> Row
         return _failure(question.clip_id, error)
     # Not "explanation": question files often have a field of that name already.
     details = answer.model_dump(include=set(_RESULT_FIELDS))
+    if question.type == "boolean" and not question.choices and answer.best_guess not in (YES, NO):
+        details |= {"best_guess": NO, "probability": 0.5}  # It was not read as the yes-or-no question that it is.
     return {"predicted": answer.answer, "predicted_because": answer.explanation, **details}
 
 
 def _failure(clip_id: str, error: EarwitnessError) -> Row:
     log.error("%s: %s", clip_id, error)
-    return {"predicted": None, "error": str(error)}
+    return {"predicted": None, "best_guess": None, "probability": None, "error": str(error)}
 
 
 def _own_fields(question: Question) -> Row:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import numpy as np
 
 from agent.benchmark.templates import Template
 from soundscene.geometry import FRAMES_PER_S, wrap_deg
-from soundscene.queries import naming, run
+from soundscene.queries import naming, parse
+from soundscene.queries.engine import holds
 from soundscene.records import UNKNOWN_LABEL, Scene, Track
 from soundscene.vocabulary import related
 
@@ -18,6 +20,8 @@ MIN_HEARD_S = 1.0
 MOVEMENT_FACTOR = 1.6
 SHIFT_DEG = 8.0
 SHIFT_FACTOR = 1.15
+
+_parsed = cache(parse)
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Case:
     def _meets(self, template: Template, answer: str, tracks: Sequence[Track]) -> bool:
         numbered = [track.model_copy(update={"id": number}) for number, track in enumerate(tracks)]
         scene = self.scene.model_copy(update={"tracks": numbered})
-        return all(run(scene, query).holds is holds for query, holds in template.answers[answer])
+        return all(holds(scene, _parsed(query)) for query in template.answers[answer])
 
     def _disturbed(self) -> Iterator[list[Track]]:
         """The second sound always gets the opposite of the first, which is the worst case for a comparison."""

@@ -1,6 +1,7 @@
-"""Accuracy of a batch, with what chance and a blind guesser would make of the same questions."""
+"""Accuracy and calibration of a batch, with what chance and a blind guesser would make of the same questions."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from agent.benchmark.answers_file import Row
 from soundscene.answers import CANNOT_TELL, NO, YES
 
 _Z_95 = 1.96
+CALIBRATION_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,11 @@ class Score:
     right: int
     cannot_tell: int
     blind_accuracy: float
+    right_when_forced: int
+    committed: int
+    right_when_committed: int
+    calibration_error: float | None
+    """The expected one: how far `probability` is from the share of best guesses that are right."""
 
     @property
     def accuracy(self) -> float:
@@ -34,7 +41,7 @@ class Score:
 
 def score(rows: Sequence[Row]) -> list[Score]:
     """Overall, by category and by type, over the questions that come with an answer. Failures count as wrong."""
-    rows = [row for row in rows if row.get("answer")]
+    rows = [row | {"answer": answer_key(row)} for row in rows if row.get("answer")]
     groups: dict[str, list[Row]] = defaultdict(list, {"all": rows} if rows else {})
     for field in ("category", "type"):
         for row in sorted((row for row in rows if row.get(field)), key=lambda row: row[field]):
@@ -46,9 +53,35 @@ def score(rows: Sequence[Row]) -> list[Score]:
             right=sum(_same(row["predicted"], row["answer"]) for row in members),
             cannot_tell=sum(row["predicted"] == CANNOT_TELL for row in members),
             blind_accuracy=_blind_right(members) / len(members),
+            right_when_forced=sum(_same(row.get("best_guess"), row["answer"]) for row in members),
+            committed=len(committed := [row for row in members if row["predicted"] not in (None, CANNOT_TELL)]),
+            right_when_committed=sum(_same(row["predicted"], row["answer"]) for row in committed),
+            calibration_error=_calibration_error(members),
         )
         for name, members in groups.items()
     ]
+
+
+def answer_key(row: Row) -> str:
+    """The true answer in the words of a choice, or as Yes or No, however the key was written: "b", "(B)", "True"."""
+    key, choices = row["answer"].strip(), row.get("choices") or ()
+    if any(_same(choice, key) for choice in choices):
+        return key
+    if (letter := re.fullmatch(r"\(?([a-z])(?:[).:]\s*(.*))?", key, re.IGNORECASE)) and choices:
+        place = ord(letter[1].lower()) - ord("a")
+        return choices[place] if place < len(choices) else key
+    spellings = {YES: ("yes", "y", "true", "t", "1"), NO: ("no", "n", "false", "f", "0")}
+    return next((word for word, ways in spellings.items() if key.strip(" .").casefold() in ways), key)
+
+
+def _calibration_error(rows: Sequence[Row]) -> float | None:
+    """A question whose true answer is "Cannot tell" has no right guess, so it is left out."""
+    guessed = [row for row in rows if row.get("probability") is not None and not _same(CANNOT_TELL, row["answer"])]
+    excess: dict[int, float] = defaultdict(float)
+    for row in guessed:
+        place = min(int(row["probability"] * CALIBRATION_BINS), CALIBRATION_BINS - 1)
+        excess[place] += row["probability"] - _same(row["best_guess"], row["answer"])
+    return sum(map(abs, excess.values())) / len(guessed) if guessed else None
 
 
 def _same(predicted: str | None, expected: str) -> bool:

@@ -1,26 +1,22 @@
-"""The kinds of question in the paper's four categories: their wordings, and the typed queries that decide them."""
+"""The kinds of question in the paper's four categories: their wordings, and the queries that decide them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from soundscene.answers import NO, YES
-from soundscene.queries import Check, Compare, Query, Relate
 from soundscene.queries.schema import Moment, Quantity, Relation, Trait
 
 # A template is run on a scene that holds only its sounds: {a} is track 0, and {b} is track 1.
-A, B = [0], [1]
-
-type Condition = tuple[Query, bool]
-"""A query, and whether it must hold or fail."""
+A, B = "[0]", "[1]"
 
 
 @dataclass(frozen=True)
 class Template:
     name: str
     wordings: Sequence[str]
-    answers: Mapping[str, Sequence[Condition]]
-    """Each possible answer, with all that must be so for it. A case that meets no answer's conditions is not asked."""
+    answers: Mapping[str, Sequence[str]]
+    """Each possible answer, with the queries that must hold for it. A case that meets no answer's is not asked."""
 
     @property
     def is_boolean(self) -> bool:
@@ -31,42 +27,42 @@ class Template:
         return 2 if "{b}" in self.wordings[0] else 1
 
 
-def _has(trait: Trait, moment: Moment = "overall") -> Condition:
-    return Check(sound=A, trait=trait, moment=moment), True
+def _has(test: Trait | str, moment: Moment = "overall", sound: str = A) -> str:
+    return f"Any({sound}, During({test}, {moment}))"
 
 
-def _lacks(trait: Trait, moment: Moment = "overall") -> Condition:
-    return Check(sound=A, trait=trait, moment=moment), False
+def _lacks(trait: Trait, moment: Moment = "overall") -> str:
+    return f"Not({_has(trait, moment)})"
 
 
-def _yes_no(yes: Sequence[Condition], no: Sequence[Condition]) -> dict[str, Sequence[Condition]]:
+def _yes_no(yes: Sequence[str], no: Sequence[str]) -> dict[str, Sequence[str]]:
     return {YES: yes, NO: no}
 
 
-def _whether(trait: Trait) -> dict[str, Sequence[Condition]]:
+def _whether(trait: Trait) -> dict[str, Sequence[str]]:
     return _yes_no([_has(trait)], [_lacks(trait)])
 
 
-def _goes(trait: Trait) -> dict[str, Sequence[Condition]]:
+def _goes(trait: Trait) -> dict[str, Sequence[str]]:
     """A source that goes there and back could be answered either way."""
     return _yes_no([_has(trait, "always")], [_lacks(trait, "ever")])
 
 
-def _related(relation: Relation, opposite: Relation, moment: Moment = "overall") -> dict[str, Sequence[Condition]]:
-    yes, no = (Relate(sound=A, relation=name, other=B, moment=moment) for name in (relation, opposite))
-    return _yes_no([(yes, True)], [(no, True)])
+def _related(relation: Relation, opposite: Relation, moment: Moment = "overall") -> dict[str, Sequence[str]]:
+    yes, no = (_has(f"Relate({name}, {B})", moment) for name in (relation, opposite))
+    return _yes_no([yes], [no])
 
 
 def _winner(
-    quantity: Quantity, sense: Literal["more", "less"], *moments: Moment, names: tuple[str, str] = ("{a}", "{b}")
-) -> dict[str, Sequence[Condition]]:
+    quantity: Quantity, sense: Literal[">", "<"], *moments: Moment, names: tuple[str, str] = ("{a}", "{b}")
+) -> dict[str, Sequence[str]]:
     return {
-        name: [(Compare(sound=own, quantity=quantity, sense=sense, other=other, moment=at), True) for at in moments]
+        name: [_has(f'Than({quantity}, "{sense}", {other})', at, own) for at in moments]
         for name, own, other in zip(names, (A, B), (B, A), strict=True)
     }
 
 
-def _side_at(moment: Moment) -> dict[str, Sequence[Condition]]:
+def _side_at(moment: Moment) -> dict[str, Sequence[str]]:
     return {
         "On the left": [_has("left", moment)],
         "In front": [_has("front", moment)],
@@ -124,27 +120,27 @@ CATEGORIES: dict[str, list[Template]] = {
         Template(
             "closer",
             ["Which stayed closer, {a} or {b}?", "Of {a} and {b}, which was nearer to the listener?"],
-            _winner("distance", "less", *_THROUGHOUT),
+            _winner("distance", "<", *_THROUGHOUT),
         ),
         Template(
             "ends farther",
             ["Did {a} end up farther away than {b}?", "Did {a} finish at a greater distance than {b}?"],
-            _winner("distance", "more", "end", names=(YES, NO)),
+            _winner("distance", ">", "end", names=(YES, NO)),
         ),
         Template(
             "left of",
             ["Did {a} stay to the left of {b}?", "Did {a} sound farther to the left than {b}?"],
-            _winner("azimuth", "more", *_THROUGHOUT, names=(YES, NO)),
+            _winner("azimuth", ">", *_THROUGHOUT, names=(YES, NO)),
         ),
         Template(
             "turns more",
             ["Which changed direction more, {a} or {b}?", "Of {a} and {b}, which swept the wider angle?"],
-            _winner("direction_change", "more", "overall"),
+            _winner("direction_change", ">", "overall"),
         ),
         Template(
             "ranges more",
             ["Which changed its distance more, {a} or {b}?", "Of {a} and {b}, whose distance varied more?"],
-            _winner("distance_change", "more", "overall"),
+            _winner("distance_change", ">", "overall"),
         ),
         Template(
             "same side",

@@ -1,28 +1,80 @@
-"""Amounts that are said in words: factors ("twice as far") and shares of the recording ("a third of the clip")."""
+"""How well a choice such as "about 2 m", "3 or more" or "near the end" fits a number or a time."""
 
-import re
-from collections.abc import Sequence
+from math import inf
 
-from agent.builtin.words import value_of
+from soundscene.queries.evaluation import Evaluation, compare, third
+from soundscene.queries.language import Node
+from soundscene.queries.quantities import Measurement
+from soundscene.queries.stretches import Span
 
-_FACTORS = {"twice": 2.0, "double": 2.0, "triple": 3.0, "half": 0.5, "halve": 0.5}
-_FACTOR = re.compile(
-    r"\b(?:(twice|half|double)|(\S+) times) (?:as (\w+)|the (?:distance|speed|length))\b"
-    r"|\b(double|triple|halve)[sd]?(?: (?:the|its|his|her|their|in)\b|$)"
-)
-_SHARES = {"half": 1 / 2, "third": 1 / 3, "quarter": 1 / 4, "fifth": 1 / 5, "tenth": 1 / 10}
-_SHARE = re.compile(rf"(?:(\S+) )?\b({'|'.join(_SHARES)}|percent)s?\b")
+# The nearest of several numbers is the answer, unless it is off by more than this share, or this many tolerances.
+ROUGH_SHARE, ROUGH_TOLERANCES = 0.35, 4
 
 
-def factor_in(words: Sequence[str]) -> float | None:
-    found = _FACTOR.search(" ".join(words))
-    if not found or not (factor := value_of(found[2]) if found[2] else _FACTORS[found[1] or found[4]]):
-        return None
-    return 1 / factor if found[3] in ("close", "near", "short", "slow") else factor
+def asks_when(question: Node) -> bool:
+    return question.kind == "time" or (question.name == "Measure" and question[1].name.endswith(("onset", "offset", "_time")))
 
 
-def share_in(words: Sequence[str]) -> float | None:
-    found = _SHARE.search(" ".join(words))
-    if not found or found[1] in ("first", "second", "last", "final"):
-        return None
-    return ((found[1] and value_of(found[1])) or 1) * _SHARES.get(found[2], 0.01)
+def fit(evaluation: Evaluation, question: Node, choice: Node) -> float:
+    """0 for a choice that does not fit at all."""
+    if asks_when(question):
+        return _fit_in_time(evaluation, question, choice)
+    limits = [number for part in choice.arguments if part.kind == "number" for number, _ in evaluation.number(part)]
+    if choice.name not in ("Amount", "Between", "At") or not limits:
+        return 0
+    sense = choice[0].name if choice.name == "Amount" else "="
+    fits = [0.0]
+    for value, _ in evaluation.number(question):
+        if choice.name == "Between":
+            fits.append(0.9 * (min(one.value for one in limits) <= value.value <= max(one.value for one in limits)))
+        elif sense == "=":
+            fits.append(_nearness(value, limits[0].value))
+        else:  # Of two bounds that hold, the nearer says more.
+            fits.append(compare(value, sense, limits[0]) * (0.8 + 0.05 / (1 + abs(value.value - limits[0].value))))
+    return max(fits)
+
+
+def _nearness(value: Measurement, number: float) -> float:
+    """Above any range or bound where it is "about the same", and below them where it is only the nearest."""
+    error = abs(value.value - number)
+    if not value.unit:
+        return float(error == 0)
+    if error > max(ROUGH_SHARE * abs(value.value), ROUGH_TOLERANCES * value.alike):
+        return 0
+    return (0.95 if error <= value.alike else 0.5) + 0.04 / (1 + error)
+
+
+def _fit_in_time(evaluation: Evaluation, question: Node, choice: Node) -> float:
+    extent: Span = 0, evaluation.scene.duration_s
+    if question.kind == "time":
+        spans = list(evaluation.spans(evaluation.time(question)))
+    else:
+        readings = evaluation.number(question)
+        spans = [(value.value, value.value) for value, _ in readings]
+        if question[1].name.endswith("_time") and readings and (one := readings[0][1]):
+            extent = one.motion.start_s, one.motion.end_s  # It is nearest "at the end" of its own course.
+    if not spans:
+        return 0
+    if choice.name in ("all", "always"):
+        halves = (0, extent[1] / 2), (extent[1] / 2, inf)
+        return 1.5 * (min(_share_inside(spans, [half]) for half in halves) > 0.25)
+    if choice.name == "Amount":
+        choice = Node("At", "time", choice.arguments[1:])
+    if choice.kind != "time":
+        return 0
+    time = evaluation.time(choice)
+    wanted = list(time.spans_s if time.spans_s is not None else [third(time.moment, *extent)])
+    if time.is_instant:
+        tolerance = Measurement(0, "s", max(0.25, 0.015 * extent[1]))
+        misses = [min(max(start - at, at - end, 0) + 0.2 * min(abs(start - at), 1) for start, end in spans) for at, _ in wanted]
+        fits = [_nearness(tolerance, miss) for miss in misses]
+        return sum(fits) if all(fits) else 0
+    # How much of the sound lies in the choice, and then how little else does.
+    return _share_inside(spans, wanted) * (0.9 + 0.1 * _share_inside([(a, min(b, extent[1])) for a, b in wanted], spans))
+
+
+def _share_inside(spans: list[Span], others: list[Span]) -> float:
+    """An instant counts as a tenth of a second."""
+    spans = [(start, end) if end > start else (start - 0.05, end + 0.05) for start, end in spans]
+    shared = sum(max(min(end, b) - max(start, a), 0) for start, end in spans for a, b in others)
+    return shared / sum(end - start for start, end in spans) if spans else 0

@@ -1,298 +1,217 @@
-"""Picks among the choices of a question: each is judged on its own, and the most specific true one wins."""
+"""Multiple choice. Each choice is a tree too, and a world votes for the one that is truest in it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
-from typing import get_args
+from functools import reduce
 
-from agent.builtin import groups, verdicts, words
-from agent.builtin.claims import NOT_UNDERSTOOD, UNANSWERED, Claim, claims_of, ids_of
-from agent.builtin.judging import judge, refusal
-from agent.builtin.meanings import Form, topic_of
-from agent.builtin.mentions import Mention, extra_names
-from agent.builtin.number_choices import TIMES, fitted_to_choices, judge_amounts
-from agent.builtin.open_questions import (
-    LOOSELY,
-    candidates_of,
-    front_against_back,
-    is_absence,
-    is_ranking,
-    judge_question,
-    select,
-)
-from agent.builtin.parser import Words, parse
-from agent.builtin.restating import echoed, restated
-from agent.builtin.unread import declined
-from soundscene.answers import CANNOT_TELL
-from soundscene.queries import Finding
-from soundscene.queries.schema import Relation, Unknowable
-from soundscene.queries.traits import PLACES
-from soundscene.records import Scene
+from agent.builtin import amounts, parser
+from agent.builtin.symbols import Topic
+from soundscene.queries.engine import premises
+from soundscene.queries.evaluation import Evaluation
+from soundscene.queries.language import Node
+from soundscene.queries.schema import Unknowable
+from soundscene.queries.traits import PLACES, TRENDS
 
-_CATCH_ALLS = ("none", "alike", "all", "undecidable")
-_YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
-# Where several choices are true, the one that says most wins. Any other claim counts 1.
-_SAYS: dict[str, float] = {
-    **dict.fromkeys(("heard", "moves", "distance_changes", "direction_changes", "keeps_side", "to_one_side"), 0.5),
-    **dict.fromkeys((*map(str, PLACES), "distance_steady", "direction_steady", "crosses", "toward_centre"), 0.8),
-    **dict.fromkeys(("slightly_left", "slightly_right", "far_left", "far_right", "passes_by"), 1.2),
-    **dict.fromkeys(("crosses_leftward", "crosses_rightward", "turns_back", "both_change", "circles"), 1.5),
-    **dict.fromkeys(("only_direction", "only_distance", "equal_change", "starts_after", "ends_before"), 1.7),
-    **dict.fromkeys(("closer_then_farther", "farther_then_closer", "still"), 1.9),
+MIN_PROBABILITY = 0.3
+
+_ANYTHING, _HEARD = Node("anything", "sounds"), Node("heard", "test")
+_VERDICT = re.compile(r"\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))", re.IGNORECASE)
+# fmt: off
+_TOPICS: dict[str, Topic] = {
+    "place": "place", "heading": "heading", "range": "range", "spacing": "range", "loudness": "level", "pace": "pace",
+    "balance": "balance", "lesser_change": "balance", "constant": "balance", "timing": "order", "comparison": "which",
+    "leftward": "heading", "rightward": "heading", "approaches": "range", "recedes": "range", "louder": "level",
+    "quieter": "level", "speeds_up": "pace", "slows_down": "pace", "Than": "which", "Among": "which", "Relate": "order",
+    "heard": "order", **dict.fromkeys(PLACES, "place"),
 }
+# Of two true choices the narrower wins: "closer, then farther" over "closer".
+_NARROWNESS = {
+    "moves": 0.4, "heard": 0.4, "distance_changes": 0.6, "direction_changes": 0.6, "to_one_side": 0.6, "still": 2.2,
+    "equal_change": 1.8, "closer_then_farther": 1.7, "farther_then_closer": 1.7,
+    **dict.fromkeys(("slightly_left", "slightly_right", "far_left", "far_right", "crosses_leftward", "crosses_rightward",
+                     "turns_back", "passes_by", "returns", "circles", "only_direction", "only_distance", "both_change",
+                     "inside", "covers"), 1.5),
+}
+# Where no choice is true as it stands, the nearest will do: 10° to the left is "left" rather than "right".
+_LOOSER = {
+    "left": "left_of_centre", "right": "right_of_centre", "slightly_left": "left_of_centre", "far_left": "left",
+    "slightly_right": "right_of_centre", "far_right": "right", "crosses_leftward": "leftward",
+    "crosses_rightward": "rightward", "approaches": "nears", "recedes": "leaves", "only_direction": "mostly_direction",
+    "only_distance": "mostly_distance",
+}
+# "Direction" is the answer to "what changed least?" when it was distance that changed most.
+_MEANT = {
+    "lesser_change": {"mostly_direction": "mostly_distance", "mostly_distance": "mostly_direction"},
+    "constant": {"mostly_direction": "only_distance", "mostly_distance": "only_direction", "both_change": "still",
+                 "still": "both_change"},
+    "heading": {"still": "direction_steady"},
+    "range": {"still": "distance_steady"},
+}
+# fmt: on
 
 
-@dataclass
+@dataclass(frozen=True)
 class Choice:
-    text: str
-    words: Words
-    claims: list[Claim]
-    finding: Finding | None = None
-    says: float = 1.0
+    tree: Node | None
+    """None where it was not understood, or is a bare yes or no."""
+    verdict: bool | None = None
 
-    @property
-    def predicate(self) -> str:
-        return self.claims[0].predicate
-
-    @property
-    def holds(self) -> bool | None:
-        return self.finding.holds if self.finding else None
+    def says(self, name: str) -> bool:
+        return self.tree is not None and self.tree.name == name
 
 
 class MultipleChoice:
-    def __init__(self, scene: Scene, form: Form, claims: list[Claim], texts: Sequence[str]) -> None:
-        self.scene, self.form, self.claims, self.question = scene, form, claims, claims[0]
-        self.choices = [self._read(text) for text in texts]
-        self.form, self.question = fitted_to_choices(form, self.question, self._offered())
-        if self.question.predicate == "describe_false" and all(c.predicate == "name" for c in self.choices):
-            # A name cannot be false, only missing.
-            self.form, self.question = "which", replace(self.question, predicate="absent", negated=False)
-        self.claims = [self.question, *claims[1:]]
-        offers_during = any(choice.predicate == "overlaps" for choice in self.choices)
-        for choice in self.choices:
-            choice.claims = restated(self.question, choice.claims, offers_during)
+    def __init__(self, question: Node, texts: Sequence[str], names: frozenset[str] = frozenset()) -> None:
+        is_denied = question.name == "Not"
+        self.question, self.subject = question, _subject(question[0] if is_denied else question)
+        self.choices = [self._read(text, names) for text in texts]
+        self.named = [choice.tree for choice in self.choices if choice.tree and choice.tree.kind == "sounds"]
+        self.trees = [question, *(choice.tree for choice in self.choices if choice.tree)]
 
-    def decide(self) -> Finding:
-        has_names = any(choice.predicate == "name" for choice in self.choices)
-        if self.question.predicate == "unknowable" or (self.question.predicate == NOT_UNDERSTOOD and has_names):
-            return self._undecided(refusal(self.scene, self.question))
-        self._judge_all()
-        is_denied = self.question.negated and self.question.predicate in ("describe_place", "describe_heading")
-        if self.question.predicate == "describe_false" or is_denied:
-            for choice in self.choices:
-                choice.finding, choice.says = choice.finding and verdicts.negated(choice.finding), 1
-        true = [choice for choice in self.choices if choice.holds] or self._by_default() or self._loosely()
-        best = [choice for choice in true if choice.says == max(other.says for other in true)]
-        findings = [choice.finding for choice in best or self.choices if choice.finding]
-        if len(best) == 1:
-            cited = findings or [choice.finding for choice in self.choices if choice.finding]
-            return verdicts.answered(verdicts.merged(cited, True), best[0].text)
-        if best:
-            return verdicts.merged(findings, None, "More than one of the choices fits.")
-        doubts = [finding for finding in findings if finding.holds is None]
-        if doubts or not findings:
-            return self._undecided(verdicts.merged(doubts[:1] or [refusal(self.scene, self.question)], None))
-        return verdicts.merged(findings, None, "None of the choices fits.")
+    @property
+    def premises(self) -> set[str]:
+        """Sounds that are compared are taken for granted, and sounds of which one was heard are not."""
+        asks_if_there = self.question.name == "Where" and not premises(_call("Any", self._first_name, self.question[1]))
+        stated = (tree for tree in self.trees if not (asks_if_there and tree in self.named))
+        return {name for tree in stated for name in premises(tree)}
 
-    def _read(self, text: str) -> Choice:
-        split = tuple(words.split(text))
-        rest = " ".join(split[2:]) if _yes_or_no(split) is not None else text
-        topic = topic_of(self.form, self.question.predicate)
-        # A choice takes its subject from the question, but "which" is no subject.
-        context = replace(self.question, subjects=candidates_of(self.question))
-        try:
-            claims = claims_of(self.scene, parse(rest, topic, extra_names(self.scene)), context)
-        except Unknowable as reason:
-            return Choice(text, split, [replace(context, predicate="unanswerable")], declined(self.scene, reason))
-        is_vague = claims and claims[0].predicate in (*UNANSWERED, "heard", "name", "amount", *TIMES)
-        if is_vague and (alternative := echoed(self.claims, split)):
-            claims = [alternative]
-        return Choice(text, split, claims or [replace(context, predicate=NOT_UNDERSTOOD)])
+    def winners(self, evaluation: Evaluation) -> list[int]:
+        """The places of the best choices: none if none fits, and several on a tie."""
+        doubts: list[Unknowable] = []
+        for loosely in (False, True):
+            scores = [0.0] * len(self.choices)
+            for at, choice in enumerate(self.choices):
+                try:
+                    scores[at] = self._score(evaluation, choice, loosely)
+                except Unknowable as doubt:
+                    doubts.append(doubt)
+            # Of two, one that cannot be told leaves it open: two channels hear "behind" as "in front".
+            if max(scores) > 0 and not (doubts and len(scores) == 2):
+                return [at for at, score in enumerate(scores) if score >= max(scores) - 1e-9]
+            if doubts:
+                raise doubts[0]
+            if fallback := [at for at, choice in enumerate(self.choices) if choice.says("none")]:
+                return fallback if all(choice.tree or choice.verdict is not None for choice in self.choices) else []
+        if self.question.kind != "sounds" and not evaluation.sounds(self.subject):
+            raise Unknowable("")
+        return []
 
-    def _judge_all(self) -> None:
-        amounts = judge_amounts(self.scene, self.form, self.claims, self._offered())
-        for choice, finding in zip(self.choices, amounts, strict=True):
-            choice.finding = finding or choice.finding
-        self._settle_front_and_back()
-        for choice in self.choices:
-            if choice.finding:
-                continue
-            if (expected := _yes_or_no(choice.words)) is not None:
-                self._judge_yes_or_no(choice, expected)
-            elif self.question.predicate == "describe_gap":
-                self._judge_gap(choice)
-            elif self._is_names(choice):
-                self._judge_names(choice)
-            elif choice.predicate not in (*_CATCH_ALLS, *TIMES, "amount") and not self._is_unread(choice):
-                choice.finding = judge(self.scene, [self._among_candidates(claim) for claim in choice.claims])
-                choice.says = sum(self._says(claim) for claim in choice.claims)
-        for choice in self.choices:
-            if self._is_unread(choice) and not choice.finding:
-                self._judge_in_part(choice)
-            elif choice.predicate in ("all", "alike") and not choice.finding:
-                self._judge_both(choice)
+    @property
+    def _first_name(self) -> Node:
+        return self.named[0] if self.named else _ANYTHING
 
-    def _offered(self) -> list[tuple[Words, str]]:
-        return [(choice.words, choice.predicate) for choice in self.choices]
+    def _read(self, text: str, names: frozenset[str]) -> Choice:
+        verdict = None
+        if self.question.kind == "truth" and (found := _VERDICT.fullmatch(text.strip())):
+            verdict, text = bool(found[1]), found[2] or ""
+        readings = parser.parse(text, _topic(self.question), names)
+        tree = next((one.tree for one in readings if not one.left_over and one.probability >= MIN_PROBABILITY), None)
+        if tree is None or tree.name == "unknown":
+            return Choice(None, verdict)
+        aspect = self.question[1].name if self.question.name == "Describe" else ""
+        is_bare = tree.name == "Any" and not tree[1].arguments
+        meant = {name: Node(other, "test") for name, other in _MEANT.get(aspect, {}).items() if is_bare}
+        subject = {"subject": self.subject}
+        if self.subject.name == "And" and any(node.name == "others" for node in tree.walk()) and tree.name != "Every":
+            subject = {"subject": self.subject[0], "others": self.subject[1]}
+        elif rivals := [node.arguments[-1] for node in self.question.walk() if node.name in ("Than", "Relate", "While")]:
+            subject["others"] = rivals[0]
+        return Choice(tree.replaced(meant | subject), verdict)
 
-    def _settle_front_and_back(self) -> None:
-        settled = front_against_back([choice.claims[0] for choice in self.choices])
-        for choice, claim in zip(self.choices, settled, strict=True):
-            choice.claims[0] = claim
+    def _score(self, evaluation: Evaluation, choice: Choice, loosely: bool) -> float:
+        """0 for a choice that is false."""
+        tree, question = choice.tree, self.question
+        if choice.verdict is not None:
+            is_borne_out = tree and tree.kind == "truth" and evaluation.truth(tree)
+            return (evaluation.truth(question) == choice.verdict) * (2 if is_borne_out else 1)
+        if tree is None or tree.name in ("none", "undecidable"):
+            return 0
+        if tree.kind == "truth":
+            if loosely:
+                tree = tree.replaced({name: Node(other, "test") for name, other in _LOOSER.items()})
+            if question.name == "Untrue":
+                return not evaluation.truth(tree)
+            is_of_nothing = not evaluation.sounds(self.subject) and _HEARD not in tree.walk()
+            return not is_of_nothing and evaluation.truth(tree) and _narrowness(tree)
+        if question.kind in ("number", "time"):
+            return amounts.fit(evaluation, question, tree)
+        if question.name == "Order":
+            return tree.kind == "sounds" and _is_in_order(evaluation, question[0], _parts(tree))
+        if question.kind == "sounds" and tree.kind == "sounds":
+            parts = _parts(tree)
+            return all(self._is_meant(evaluation, part) for part in parts) * len(parts)
+        if question.kind == "sounds" and tree.name in ("all", "alike"):
+            return 9 * self._holds_for_all(evaluation)
+        if tree.kind == "sounds":  # "Is it a man or a woman?"
+            return evaluation.truth(_call("Any", self.subject, Node("Among", "test", (tree,))))
+        return 0
 
-    def _judge_yes_or_no(self, choice: Choice, expected: bool) -> None:
-        finding = self._statement if expected else verdicts.negated(self._statement)
-        if len(choice.words) > 2 and not self._is_unread(choice):
-            # "No, it moves away" must be right about the rest too, unless it is the only "No".
-            rivals = [other for other in self.choices if _yes_or_no(other.words) == expected]
-            finding = verdicts.all_of([finding, judge(self.scene, choice.claims)]) if len(rivals) > 1 else finding
-        choice.finding = finding
+    def _is_meant(self, evaluation: Evaluation, sounds: Node) -> bool:
+        """Whether a named sound is an answer to "which…?"."""
+        question = self.question
+        if question.name == "Where":
+            test = question[1]
+            if test.name == "Not" and _HEARD in test.walk():
+                return not evaluation.truth(_call("Any", sounds, test[0]))
+            sounds = sounds if question[0].name in ("anything", "And") else _among(sounds, question[0])
+            return evaluation.truth(_call("Any", sounds, test))
+        if question.name == "Top":
+            question = replace(question, arguments=(_among(question[0], _union(self.named)), *question.arguments[1:]))
+        own = {one.id for one in evaluation.sounds(sounds)}
+        return any(one.id in own for one in evaluation.sounds(question))
 
-    def _judge_gap(self, choice: Choice) -> None:
-        if len(choice.claims) == 1 and choice.predicate in groups.GAP_TRENDS:
-            trend = groups.gap_change(self.scene, self.question)
-            holds = (trend.number == groups.GAP_TRENDS[choice.predicate]) != choice.claims[0].negated
-            choice.finding = verdicts.merged([trend], None if trend.number is None else holds)
-
-    def _judge_order(self, choice: Choice, mentions: list[Mention]) -> None:
-        asked = self.question if self.question.predicate in groups.ORDERS else Claim("describe_order", [])
-        found = groups.in_order(self.scene, asked, list(self.scene.tracks))
-        if found.answer == CANNOT_TELL:
-            choice.finding = found
-            return
-        places = [min(map(found.track_ids.index, ids_of([mention])), default=-1) for mention in mentions]
-        choice.finding = verdicts.merged([found], all(a < b for a, b in pairwise([-1, *places])))
-
-    def _judge_in_part(self, choice: Choice) -> None:
-        """A choice that is only partly understood is still false if that part is."""
-        read = [claim for claim in choice.claims if claim.predicate not in UNANSWERED]
-        if read and all(claim.joiner == "and" for claim in choice.claims):
-            finding = judge(self.scene, [self._among_candidates(claim) for claim in read])
-            choice.finding = finding if finding.holds is False else None
-
-    def _judge_names(self, choice: Choice) -> None:
-        mentions = [mention for claim in choice.claims for mention in claim.subjects]
-        if self.question.predicate in groups.ORDERS or (len(mentions) > 1 and "then" in choice.words):
-            self._judge_order(choice, mentions)
-            return
-        is_about_pairs = (
-            self.question.predicate in get_args(Relation) and not self.question.objects and len(mentions) > 1
-        )
-        if is_absence(self.question) or is_about_pairs:
-            choice.finding = judge(self.scene, [replace(self.question, subjects=mentions)])
-            return
-        found = self._selection
-        if found.holds is None:
-            choice.finding = found
-            return
-        holds = all(set(ids_of([mention])) & set(found.track_ids) for mention in mentions)
-        # "Both speakers" needs each of them, and "the dog but not the cat" rules one out.
-        needed = ids_of(
-            [mention for mention in mentions if mention.quantifier == "all" and choice.words[0] in ("both", "all")]
-        )
-        holds = (
-            holds
-            and set(needed) <= set(found.track_ids)
-            and not set(ids_of(choice.claims[0].excluded)) & set(found.track_ids)
-        )
-        is_complete = set(found.track_ids) <= set(ids_of(mentions))
-        if is_ranking(self.claims) or {"only", "just", "alone"} & set(choice.words):
-            holds = holds and is_complete
-        choice.finding, choice.says = verdicts.merged([found], holds), max(len(mentions), len(needed)) + is_complete
-
-    def _judge_both(self, choice: Choice) -> None:
-        names = [other for other in self.choices if self._is_names(other) and other.finding]
-        if not names:
-            judged = [other.finding for other in self.choices if other.finding and other.predicate not in _CATCH_ALLS]
-            if choice.predicate == "all" and len(judged) > 1:
-                choice.finding, choice.says = verdicts.all_of(judged), 10
-            return
-        if is_ranking(self.claims):
-            same = replace(self.question, predicate=f"{self.question.predicate[:-1]}=", subjects=self._candidates)
-            # Two that did not move at all are better called "neither" than "the same".
-            choice.finding, choice.says = judge(self.scene, [same]), 10
-            if self._selection.holds is False and any(
-                other.predicate == "none" or other.holds for other in self.choices
-            ):
-                choice.finding = None
-        elif self._selection.holds is not None:
-            found = set(self._selection.track_ids)
-            holds = all(set(ids_of([mention])) & found for mention in self._candidates)
-            choice.finding, choice.says = verdicts.merged([self._selection], holds), 10
-
-    def _by_default(self) -> list[Choice]:
-        """The choice that is left when all that could be judged are false."""
-        judged = [choice for choice in self.choices if choice.finding]
-        if not judged or any(choice.holds is None for choice in judged):
-            return []
-        rest = [choice for choice in self.choices if not choice.finding and choice.predicate != "undecidable"]
-        unread = [choice for choice in rest if self._is_unread(choice)]
-        if unread:
-            is_left = len(rest) == 1 and all(claim.predicate != "unknowable" for claim in rest[0].claims)
-            return rest if is_left and not self._loosely() else []
-        return [c for c in rest if c.predicate == "none"][:1] or [c for c in rest if c.predicate == "alike"][:1]
-
-    def _loosely(self) -> list[Choice]:
-        loose = []
-        for choice in self.choices:
-            if choice.holds is False and any(claim.predicate in LOOSELY for claim in choice.claims):
-                claims = [replace(c, predicate=LOOSELY.get(c.predicate, c.predicate)) for c in choice.claims]
-                loose.append(replace(choice, finding=judge(self.scene, claims)))
-        return [choice for choice in loose if choice.holds]
-
-    def _undecided(self, finding: Finding) -> Finding:
-        offered = [choice.text for choice in self.choices if choice.predicate == "undecidable"]
-        return verdicts.answered(finding, offered[0]) if offered else finding
-
-    def _among_candidates(self, claim: Claim) -> Claim:
-        """In a choice, "the man is closer" compares him with the others that the question or the choices name."""
-        if claim.predicate[-1] not in "<>" or claim.objects or claim.values:
-            return claim
-        return replace(
-            claim, objects=[m for m in self._candidates if m.name and not set(ids_of([m])) & set(claim.track_ids)]
-        )
-
-    def _says(self, claim: Claim) -> float:
-        if claim.predicate == "both_change" and {"more", "most", "mainly", "mostly", "dominates"} & set(
-            self.question.words
-        ):
-            return 0.5
-        says = 1.5 if claim.predicate[-1] == "=" else _SAYS.get(claim.predicate, 1.0)
-        return says * max(len(claim.subjects), 1 + (claim.subjects[0].quantifier in ("all", "none")))
-
-    def _is_names(self, choice: Choice) -> bool:
-        """After "which sound…?", "a phone ringing" names a sound and claims nothing."""
-        is_bare = len(choice.claims) == 1 and choice.predicate in ("heard", "is_a") and not choice.claims[0].negated
-        return choice.predicate == "name" or (self.form == "which" and is_bare)
-
-    def _is_unread(self, choice: Choice) -> bool:
-        return any(claim.predicate in UNANSWERED for claim in choice.claims)
-
-    @cached_property
-    def _statement(self) -> Finding:
-        return judge_question(self.scene, self.claims)
-
-    @cached_property
-    def _candidates(self) -> list[Mention]:
-        """The sounds that are in the running: those that the question lists, else those that the choices name."""
-        listed = [mention for mention in candidates_of(self.question) if mention.name and mention.quantifier != "which"]
-        if len(listed) > 1:
-            return listed
-        in_choices = [
-            m for choice in self.choices if choice.predicate not in _CATCH_ALLS for m in choice.claims[0].subjects
-        ]
-        return list({tuple(ids_of([m])): m for m in in_choices if m.tracks}.values()) or self.question.subjects
-
-    @cached_property
-    def _selection(self) -> Finding:
-        if self.question.predicate in ("describe_path", "is_a"):
-            return select(self.scene, [replace(self.question, predicate="heard", objects=[])], self.question.subjects)
-        # Against "none of these", a sound that no choice names can win too.
-        is_open = any(choice.predicate == "none" for choice in self.choices) and self.question.predicate == "heard"
-        return select(self.scene, self.claims, candidates_of(self.question) if is_open else self._candidates)
+    def _holds_for_all(self, evaluation: Evaluation) -> bool:
+        singles = list(dict.fromkeys(part for tree in self.named for part in _parts(tree)))
+        if self.question.name == "Top":
+            rivals = _among(self.question[0], _union(singles)) if singles else self.question[0]
+            alike = Node("Than", "test", (self.question[1], Node("=", "sense"), Node("others", "sounds")))
+            is_none = any(choice.says("none") for choice in self.choices) and not evaluation.sounds(self.question)
+            return not is_none and evaluation.truth(_call("Every", rivals, alike))
+        if len(singles) < 2:
+            return self.question.name == "Where" and evaluation.truth(_call("Every", *self.question.arguments))
+        return all(self._is_meant(evaluation, single) for single in singles)
 
 
-def _yes_or_no(text: Words) -> bool | None:
-    """For "Yes" and "No, it stays", but not for "No movement"."""
-    return _YES_OR_NO.get(text[0]) if text and text[1:2] in ((), (",",)) else None
+def _subject(question: Node) -> Node:
+    return next((node for node in question.walk() if node.kind == "sounds" and node is not question), _ANYTHING)
+
+
+def _topic(question: Node) -> Topic:
+    if question.kind == "sounds":
+        return "which"
+    if question.kind in ("number", "time"):
+        return "time" if amounts.asks_when(question) else "amount"
+    if question.name in ("Order", "Untrue"):
+        return "order" if question.name == "Order" else "path"
+    asked = (node.name for part in question.arguments[1:] for node in part.walk())
+    return next((_TOPICS[name] for name in asked if name in _TOPICS), "path")
+
+
+def _narrowness(tree: Node) -> float:
+    tests = [node for node in tree.walk() if node.kind in ("test", "relation", "quantity") and not node.arguments]
+    each = (_NARROWNESS.get(node.name, 1.1 if node.name in TRENDS else 1) for node in tests)
+    return max(sum(each), 0.5) * (2 if tree.name in ("Both", "Every", "Only") else 1)
+
+
+def _is_in_order(evaluation: Evaluation, ranked: Node, parts: list[Node]) -> bool:
+    """A sound may be listed more than once, so its occurrences count where the order is that of time."""
+    is_by_onset = ranked.name == "Sorted" and ranked[1].name == "onset" and len(set(parts)) < len(parts)
+    order = iter(one.id for one in evaluation.sounds(Node("Events", "sounds", (ranked,)) if is_by_onset else ranked))
+    return all(any(id in {one.id for one in evaluation.sounds(part)} for id in order) for part in parts)
+
+
+def _parts(sounds: Node) -> list[Node]:
+    return [part for half in sounds.arguments for part in _parts(half)] if sounds.name == "And" else [sounds]
+
+
+def _union(parts: list[Node]) -> Node:
+    return reduce(lambda a, b: Node("And", "sounds", (a, b)), parts) if parts else _ANYTHING
+
+
+def _among(sounds: Node, others: Node) -> Node:
+    return Node("Where", "sounds", (sounds, Node("Among", "test", (others,))))
+
+
+def _call(name: str, *arguments: Node) -> Node:
+    return Node(name, "truth", arguments)

@@ -1,33 +1,33 @@
 """Completes a follow-up, such as "and the dog?" or "is it moving?", from the question before it."""
 
-from agent.builtin.mentions import extra_names
-from agent.builtin.parser import Clause, parse
-from agent.builtin.words import find_names, split
+from agent.builtin import parser, words
 from soundscene.records import Scene
 
 _OPENERS = frozenset({"and", "what", "how", "about", "for", "now", "the", "a", "an"})
+_ARTICLES = ("the", "a", "an", "any")
 
 
 def completed(scene: Scene, question: str, earlier: str) -> str:
     """`question` itself where it stands alone."""
-    names = extra_names(scene)
-    before = _tagged(parse(earlier, "question", names).clauses)
-    subject = [word for word, is_subject in before if is_subject]
-    if len(find_names(subject, names)) != 1:
+    names = parser.typed_names(scene)
+    before, now = (list(parser.tokens_of(text, names)) for text in (earlier, question))
+    named = [name for reading in parser.parse(earlier, "question", names)[:1] for name in reading.tree.names]
+    places = [at for at, token in enumerate(before) if token in named]
+    if not places or not now:
         return question
-    words = split(question)
-    named = find_names(words, names)
-    if len(named) == 1 and named[0][1] == len(words) and set(words[: named[0][0]]) <= _OPENERS:
-        return _with_subject(before, ["the", *words[named[0][0] :]])
-    now = _tagged(parse(question, "question", names).clauses)
-    return _with_subject(now, subject) if [word for word, is_subject in now if is_subject] == ["it"] else question
+    at = places[0]
+    if words.is_name(now[-1], names) and set(now[:-1]) <= _OPENERS:
+        # "Did the dog bark?", "and the cat?" does not ask whether the cat barked.
+        is_own_verb = len(places) > 1 and places[1] == at + 1
+        rest = ["make", "a", "sound", *before[at + 2 :]] if is_own_verb else before[at + 1 :]
+        first = at - (at > 0 and before[at - 1] in _ARTICLES)
+        return _text([*before[:first], "the", now[-1], *rest])
+    readings = parser.parse(question, "question", names)
+    if "it" in now[:3] and readings and any(node.name == "anything" for node in readings[0].tree.walk()):
+        place = now.index("it")
+        return _text([*now[:place], "the", before[at], *now[place + 1 :]])
+    return question
 
 
-def _tagged(clauses: tuple[Clause, ...]) -> list[tuple[str, bool]]:
-    return [(word, role == "subject") for clause in clauses for word, role in clause.tagged]
-
-
-def _with_subject(tagged: list[tuple[str, bool]], subject: list[str]) -> str:
-    first = [is_subject for _, is_subject in tagged].index(True)
-    rest = [word for word, is_subject in tagged if not is_subject]
-    return " ".join([*rest[:first], *subject, *rest[first:]]).replace(" 's", "'s") + "?"
+def _text(tokens: list[str]) -> str:
+    return " ".join(tokens).replace(" 's", "'s") + "?"

@@ -15,8 +15,8 @@ from soundscene.records import Scene
 from soundscene.vocabulary import is_a
 from soundscene.wording import evidence, listed, name_of, sentence
 
-type Resolver = Callable[[str], list[int]]
-"""From a mention, such as "the woman on the left", to the ids of its tracks. Raises Unknowable."""
+type Resolver = Callable[[str, str], list[int]]
+"""From a mention, such as "the woman on the left", and a phrase of time, to the ids of its tracks. Raises Unknowable."""
 
 _ROOM = r"(room|space|hall|place|venue)"
 _BE = r"(is|was|are|were|s)"
@@ -60,6 +60,7 @@ _TOPICS = {
     "scene": [rf"describe (the|this) (whole|entire|full) (scene|recording|clip)|describe (the|this) {_ROOM}"],
 }  # fmt: skip
 _POLITE = r"((please|so|and|ok|okay|hey|roughly|about|can you|could you|do you know|tell me|give me|estimate) )*"
+_WHEN = r"(?P<when> (between|from|after|before|during|while|at|in the (first|last|second)) .+)?"
 _WHOLE = re.compile(r"(the |this )?(it|this|recording|clip|audio|speech|everything|everyone|they|people|being|spoken)?")
 _BOUNDS = {"volume": (60, 500), "rt60": (0.35, 0.75)}
 """Below the first a room is plainly small or dry, and above the second large or reverberant."""
@@ -71,7 +72,8 @@ def topic_of(question: str) -> tuple[str, dict[str, str]] | None:
     plain = _plain(question)
     for topic, patterns in _TOPICS.items():
         for pattern in patterns:
-            if match := re.fullmatch(rf"{_POLITE}(?:{pattern})( please| roughly)?", plain):
+            when = _WHEN if topic in ("words", "language") else ""
+            if match := re.fullmatch(rf"{_POLITE}(?:{pattern}){when}( please| roughly)?", plain):
                 return topic, {name: text for name, text in match.groupdict().items() if text}
     return None
 
@@ -84,7 +86,8 @@ def narrate(
         return None
     topic, parts = found
     try:
-        ids = None if _WHOLE.fullmatch(parts.get("who", "")) else resolve(parts["who"])
+        who = "" if _WHOLE.fullmatch(parts.get("who", "")) else parts["who"]
+        ids = resolve(who or "the speaker", parts.get("when", "")) if who or "when" in parts else None
         description = describe()
         if topic in ("volume", "rt60", "background", "scene"):
             finding = _of_the_room(description, topic, parts.get("quality"))
@@ -154,4 +157,4 @@ def _contains(text: str, words: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(r"\w+(?:\.\d+)?", text.casefold()))
+    return " ".join(re.findall(r"\w+(?:[.:]\d+)*", text.casefold()))

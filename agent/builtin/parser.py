@@ -1,202 +1,143 @@
-"""Reads a question or a choice as clauses: who, what is said of them, and when."""
+"""From a question or a choice to its likeliest trees, each with the words that it leaves unaccounted for."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby, pairwise
+from functools import cache, lru_cache
 
 import numpy as np
 
 from agent.builtin import words
-from agent.builtin.language import is_english
-from agent.builtin.meanings import FORMS, JOINERS, ROLES, Form, Joiner, Role, Topic, form_for
-from agent.builtin.network import Network, shipped
-from agent.builtin.shapes import Shape
+from agent.builtin.network import shipped, softmax
+from agent.builtin.symbols import CONSTANTS, FREE, JOIN, SLOT_INDEX, SLOTS, SYMBOLS, TIES, Topic, fits
+from soundscene.queries.language import LITERAL, Node
+from soundscene.queries.naming import known_names, normalise
+from soundscene.records import Scene
 
-type Words = tuple[str, ...]
-
-_LIKELY = 6
-SURE = 0.9
-# Where the readings that fit a sentence's shape have less than this between them, none is trusted.
-_MIN_FITTING = 0.05
-_LISTING = frozenset({",", "and", "then"})
-_ARTICLES = frozenset({"the", "a", "an"})
-_PLACED_NAME = re.compile(
-    r"(the )?(# )+(on|to|towards?|at) (the|my) (left|right)|(the )?(left|right) (hand )?(#|one)( #)*"
-)
-_SIDE = re.compile("(on|to) (the|my) (left|right)")
-_OF_TIME = frozenset({"while", "when", "whilst", "during", "once", "since"})
-_UNITS = {"cm": 0.01, "centimeters": 0.01, "centimetres": 0.01, "feet": 0.3048, "foot": 0.3048, "ft": 0.3048}
-_UNITS |= {"ms": 0.001, "minute": 60, "minutes": 60, "min": 60, "mins": 60, "hour": 3600, "hours": 3600}
+BEAM = 4
+MAX_TOKENS, MAX_STEPS = 80, 40
+MIN_PROBABILITY = 0.02
+# How much of a word's tie must lie with the tree. A word that was never seen in training is believed less.
+ACCOUNTED, ACCOUNTED_IF_UNSEEN = 0.15, 0.5
 
 
 @dataclass(frozen=True)
-class Clause:
-    words: Words
-    roles: tuple[Role, ...]
-    joiner: Joiner
-    predicate: str
-    """A trait, a relation, a quantity followed by <, >, = or ?, or another heading of the paraphrase files."""
-    when: str
-    negated: bool
-    confidence: float
-    likely: tuple[tuple[str, float], ...]
-    """The few predicates that were in the running, best first, with their probabilities."""
-
-    @property
-    def tagged(self) -> list[tuple[str, Role]]:
-        return list(zip(self.words, self.roles, strict=True))
-
-    def spans(self, role: Role) -> list[Words]:
-        runs = groupby(zip(self.roles, self.words, strict=True), key=lambda pair: pair[0])
-        return [tuple(word for _, word in run) for run_role, run in runs if run_role == role]
-
-    def numbers(self, role: Role) -> list[float]:
-        """In metres and seconds."""
-        return [number for at, number in numbers_in(self.words) if self.roles[at] == role]
-
-    @property
-    def plain_words(self) -> Words:
-        return tuple(word for word, role in zip(self.words, self.roles, strict=True) if role == "none")
+class Reading:
+    tree: Node
+    probability: float
+    left_over: tuple[str, ...]
+    """Content words that are tied to none of its nodes."""
 
 
 @dataclass(frozen=True)
-class Parse:
-    form: Form
-    clauses: tuple[Clause, ...]
+class _Draft:
+    probability: float
+    steps: tuple[tuple[int, int], ...]
+    """Each symbol so far, with the token that it copied or -1."""
+    open_slots: tuple[int, ...]
+    """The next is last."""
 
 
-def numbers_in(text: Words) -> list[tuple[int, float]]:
-    """Each number's position, and its value in metres or seconds by the first unit that follows it."""
-    found = []
-    for at, word in enumerate(text):
-        if (value := words.value_of(word)) is not None:
-            unit = next((later for later in text[at + 1 : at + 4] if later in _UNITS or later in ("m", "s")), "")
-            found.append((at, value * _UNITS.get(unit, 1)))
-    return found
+def typed_names(scene: Scene) -> frozenset[str]:
+    """The scene's labels that the vocabulary lacks, and their last words."""
+    labels = {normalise(label) for label in (*scene.listened_for, *(track.label for track in scene.tracks))}
+    return frozenset(name for label in labels - set(known_names()) if label for name in (label, label.split()[-1]))
 
 
-@lru_cache(maxsize=4096)
-def parse(text: str, topic: Topic = "question", extra_names: frozenset[str] = frozenset()) -> Parse:
-    """`extra_names` are normalised labels outside the vocabulary. A text without words has no clauses."""
-    network = shipped()
-    typed = {word for name in extra_names for word in name.split()}
-    written = words.without_tag(words.join_split_names(words.split(text)))
-    tokens = [word if word in typed else network.respell(word) for word in written]
-    if not tokens:
-        return Parse("statement", ())
-    flags = words.name_flags(tokens, extra_names)
-    if not is_english(written, [bool(flag) or network.knows(word) for word, flag in zip(tokens, flags, strict=True)]):
-        return _settled(tokens, ["none"] * len(tokens), "unknowable", confidence=0)
-    unnamed = {word for word, flag in zip(tokens, flags, strict=True) if not flag}
-    is_list = unnamed <= _LISTING | _ARTICLES | {"him", "her"} and tokens[0] not in _LISTING
-    is_placed = _PLACED_NAME.fullmatch(
-        " ".join("#" if flag else word for word, flag in zip(tokens, flags, strict=True))
-    )
-    if topic in ("which", "order") and (is_list or is_placed):
-        return _settled(tokens, ["none" if word in _LISTING else "subject" for word in tokens], "name", confidence=1)
-    states = network.encode(tokens, flags, topic)
-    roles = [ROLES[index] for index in network.tag("role", states)]
-    _mend_roles(tokens, roles, extra_names)
-    joiners = [JOINERS[index] for index in network.tag("joiner", states)]
-    _part_parallel_clauses(tokens, roles, joiners)
-    _part_listed_alternatives(tokens, roles, joiners)
-    parsed = _read(network, states, tokens, roles, joiners, topic)
-    has_long_name = any(last - first > 1 for first, last in words.find_names(tokens, extra_names))
-    if _confidence(parsed) >= SURE and not has_long_name:
-        return parsed
-    # A name can pass for a movement ("where is the frying *pan*?"), so try again with a plain one in its place.
-    plain = ["dog" if flag and role != "none" else word for word, flag, role in zip(tokens, flags, roles, strict=True)]
-    again = _read(network, network.encode(plain, flags, topic), tokens, roles, joiners, topic)
-    return again if _confidence(again) >= SURE else max(parsed, again, key=_confidence)
+@lru_cache(1024)
+def tokens_of(text: str, names: frozenset[str] = frozenset()) -> tuple[str, ...]:
+    """With slips of one letter corrected."""
+    respelt = (word if words.is_name(word, names) else shipped().respell(word) for word in words.split(text))
+    return tuple(words.joined(list(respelt), names))
 
 
-def _settled(tokens: list[str], roles: list[Role], predicate: str, confidence: float) -> Parse:
-    """A reading that needs no network."""
-    clause = Clause(tuple(tokens), tuple(roles), "and", predicate, "whole", False, confidence, likely=())
-    return Parse("statement", (clause,))
+@lru_cache(1024)
+def parse(text: str, topic: Topic = "question", names: frozenset[str] = frozenset()) -> tuple[Reading, ...]:
+    """Likeliest first. None for a text without words, or one too long to read."""
+    tokens, network = list(tokens_of(text, names)), shipped()
+    if not 0 < len(tokens) <= MAX_TOKENS:
+        return ()
+    states = network.read(tokens, [int(words.is_name(token, names)) for token in tokens], topic)
+    ties, found = network.ties(states), dict[Node, Reading]()
+    for draft in _search(states, tokens):
+        tree = _tree(iter(draft.steps), tokens)
+        probability = draft.probability + (found[tree].probability if tree in found else 0)
+        found[tree] = Reading(tree, probability, _left_over(tree, tokens, ties, {tokens[at] for _, at in draft.steps if at >= 0}))
+    return tuple(sorted(found.values(), key=lambda reading: -reading.probability))
 
 
-def _confidence(parsed: Parse) -> float:
-    return min(clause.confidence for clause in parsed.clauses)
+def is_english(text: str, names: frozenset[str] = frozenset()) -> bool:
+    """Whether enough of it is words that the parser has seen."""
+    tokens = [token for token in tokens_of(text, names) if token not in ",.:"]
+    return 2 * sum(shipped().was_trained_on(token) or words.is_name(token, names) for token in tokens) >= max(len(tokens), 1)
 
 
-def _read(
-    network: Network, states: np.ndarray, tokens: list[str], roles: list[Role], joiners: list[Joiner], topic: Topic
-) -> Parse:
-    # Two marks in a row, as on ", and", are one boundary.
-    marks = [at for at in range(1, len(tokens)) if joiners[at] != "inside" and joiners[at - 1] == "inside"]
-    body = next((at for at, role in enumerate(roles) if role not in ("aside", "context")), 0)
-    starts = [0, *(at for at in marks if at > body and roles[at] != "aside")]
-    clauses, forms = [], []
-    for first, last in pairwise([*starts, len(tokens)]):
-        heads = network.classify(states, first, last)
-        shape = Shape(tokens, roles, slice(first, last), topic)
-        likely = _fitting(heads["predicate"], network.predicates, shape.allows)
-        when, when_probability = _fitting(heads["when"], network.whens, shape.allows_when)[0]
-        forms.append("statement" if shape.is_yes_or_no else form_for(FORMS[heads["form"].argmax()], likely[0][0]))
-        clauses.append(
-            Clause(
-                words=tuple(tokens[first:last]),
-                roles=tuple(roles[first:last]),
-                joiner=joiners[first] if first else "and",
-                predicate=likely[0][0],
-                when=when if when_probability > 0.5 else network.whens[heads["when"].argmax()],
-                negated=bool(heads["negated"].argmax()),
-                confidence=likely[0][1],
-                likely=likely,
-            )
+def telling_words(text: str, names: frozenset[str] = frozenset()) -> list[str]:
+    """Those that neither make the sentence nor name a sound."""
+    return [token for token in tokens_of(text, names) if token not in words.FUNCTION_WORDS and not words.is_name(token, names)]
+
+
+def _search(states: np.ndarray, tokens: list[str]) -> list[_Draft]:
+    """A beam search in which each symbol must fit its slot, so that every tree is well typed."""
+    drafts, done = [_Draft(1.0, (), (SLOT_INDEX[-1, 0],))], list[_Draft]()
+    memory = np.zeros((2, 1, states.shape[1]), np.float32)
+    is_number = np.array([words.number_in(token) is not None for token in tokens])
+    while drafts and len(drafts[0].steps) < MAX_STEPS:
+        last = [draft.steps[-1] if draft.steps else (len(SYMBOLS), -1) for draft in drafts]
+        slots = [draft.open_slots[-1] for draft in drafts]
+        copied = np.eye(len(tokens) + 1, len(tokens), dtype=np.float32)[[at for _, at in last]]
+        logits, copy_logits, memory = shipped().write(states, [symbol for symbol, _ in last], copied, slots, memory)
+        options = []
+        for row, chances in enumerate(softmax(np.where(_allowed()[slots], logits, -np.inf))):
+            for symbol in np.argsort(-chances)[:BEAM].tolist():
+                sources = {-1: 1.0}
+                if SYMBOLS[symbol].name == LITERAL:
+                    weights = softmax(copy_logits[row]) * (is_number | (SYMBOLS[symbol].gives != "number"))
+                    sources = {at: float(weights[at]) for at in np.argsort(-weights)[:2].tolist()}
+                options += [(drafts[row].probability * chances[symbol] * share, row, symbol, at) for at, share in sources.items()]
+        kept = [option for option in sorted(options, reverse=True)[:BEAM] if option[0] >= MIN_PROBABILITY]
+        grown = [(row, _grown(drafts[row], float(probability), symbol, at)) for probability, row, symbol, at in kept]
+        done += [draft for _, draft in grown if not draft.open_slots]
+        drafts = [draft for _, draft in grown if draft.open_slots]
+        memory = memory[:, [row for row, draft in grown if draft.open_slots]]
+    return done
+
+
+def _grown(draft: _Draft, probability: float, symbol: int, token: int) -> _Draft:
+    opened = (SLOT_INDEX[symbol, place] for place in reversed(range(len(SYMBOLS[symbol].takes))))
+    return _Draft(probability, (*draft.steps, (symbol, token)), (*draft.open_slots[:-1], *opened))
+
+
+def _tree(steps: Iterator[tuple[int, int]], tokens: list[str]) -> Node:
+    index, at = next(steps)
+    symbol = SYMBOLS[index]
+    arguments = tuple(_tree(steps, tokens) for _ in symbol.takes)
+    if symbol.name == JOIN:
+        return Node(LITERAL, symbol.gives, value=" ".join(str(argument.value) for argument in arguments))
+    if symbol.name in CONSTANTS:
+        return Node(LITERAL, "number", value=float(symbol.name))
+    if symbol.name != LITERAL:
+        return Node(symbol.name, symbol.gives, arguments)
+    if symbol.gives == "number":
+        return Node(LITERAL, "number", value=float(words.number_in(tokens[at]) or 0))
+    is_track_id = symbol.gives == "sounds" and tokens[at].isdecimal()
+    return Node(LITERAL, symbol.gives, value=(int(tokens[at]),) if is_track_id else tokens[at])
+
+
+def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]) -> tuple[str, ...]:
+    """The network ties each word to a symbol apart from writing the tree, so a tree that skips a word shows here."""
+    symbols = {FREE, *(node.name for node in tree.walk())} - {LITERAL}
+    accounted = ties[:, [tie in symbols for tie in TIES]].sum(axis=1)
+    return tuple(
+        dict.fromkeys(
+            token
+            for token, share in zip(tokens, accounted, strict=True)
+            if token not in words.FUNCTION_WORDS
+            and token not in copied
+            and share < (ACCOUNTED if shipped().was_trained_on(token) else ACCOUNTED_IF_UNSEEN)
         )
-    return Parse(forms[0], tuple(clauses))
+    )
 
 
-def _fitting(
-    probabilities: np.ndarray, names: list[str], allows: Callable[[str], bool]
-) -> tuple[tuple[str, float], ...]:
-    """The likeliest of the allowed names, which share out the probability of the others."""
-    kept = probabilities * [allows(name) for name in names]
-    kept /= max(kept.sum(), _MIN_FITTING)
-    return tuple((names[index], float(kept[index])) for index in kept.argsort()[::-1][:_LIKELY])
-
-
-def _part_parallel_clauses(tokens: list[str], roles: list[Role], joiners: list[Joiner]) -> None:
-    """In "is the man on the left and the dog on the right?", "on the left" is a claim and no part of a mention."""
-    for at in range(4, len(tokens) - 4):
-        if tokens[at] != "and" or set(joiners) != {"inside"} or roles[at + 1] != "subject":
-            continue
-        if roles[at - 1] == "subject" and all(
-            _SIDE.fullmatch(" ".join(side)) for side in (tokens[at - 3 : at], tokens[-3:])
-        ):
-            roles[at - 3 : at] = roles[-3:] = ["none", "none", "none"]
-            joiners[at] = "and"
-
-
-def _part_listed_alternatives(tokens: list[str], roles: list[Role], joiners: list[Joiner]) -> None:
-    """In "A, B, or C", where "or" parts two claims, so does the comma before a one-word B."""
-    for at in range(1, len(tokens) - 3):
-        if tokens[at] == "," and joiners[at + 2] == "or" and roles[at - 1] == roles[at + 1] == "none":
-            joiners[at], joiners[at + 1] = "or", "inside"
-
-
-def _mend_roles(tokens: list[str], roles: list[Role], extra_names: frozenset[str]) -> None:
-    """A name is tagged whole or not at all, and what is listed after an object is an object too."""
-    for first, last in words.find_names(tokens, extra_names):
-        if first and tokens[first - 1] in _ARTICLES and roles[first] == "none":
-            roles[first] = roles[first - 1]
-        if roles[first] not in ("subject", "object", "anchor"):
-            continue
-        role = roles[first]
-        opening = first - (first > 0 and tokens[first - 1] in _ARTICLES)
-        follows_time_word = opening > 0 and tokens[opening - 1] in _OF_TIME and "subject" in roles[:opening]
-        if follows_time_word and (role == "object" or roles[opening] == "anchor"):
-            role = "anchor"
-        roles[opening:last] = [role] * (last - opening)
-        if tokens[last : last + 1] == ["'s"] and roles[last] in ("object", "anchor"):
-            roles[last : last + 2] = [role if other != "none" else other for other in roles[last : last + 2]]
-    for at in range(1, len(tokens) - 1):
-        if tokens[at - 1] in ("just", "only", "exactly") and roles[at] == "subject" and words.value_of(tokens[at]):
-            roles[at - 1] = "subject"
-        ends_text = all(role == "subject" for role in roles[at + 1 :])
-        if roles[at - 1] == "object" and tokens[at] == "and" and ends_text:
-            roles[at + 1 :] = [roles[at - 1]] * (len(tokens) - at - 1)
+@cache
+def _allowed() -> np.ndarray:
+    return np.array([[fits(symbol, slot) for symbol in SYMBOLS] for slot in SLOTS])

@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
-from soundscene.queries.naming import known_names, singular
+from soundscene.answers import NO, YES
+from soundscene.queries.naming import known_names, known_stems, singular, stem
 
 NUMBER = "<number>"
 _LONGEST_NAME = 4
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _VALUES = {word: float(value) for value, word in enumerate(_NUMBER_WORDS)}
-_VALUES |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "half": 0.5}
+_TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_VALUES |= {word: 13 + at for at, word in enumerate(_TEENS)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
+_VALUES |= {"hundred": 100, "half": 0.5}
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_UNIT = "met(?:re|er)|sec"
+_IMPLIED = {"once": 1, "twice": 2, "thrice": 3, "first": 1} | {word: at + 2 for at, word in enumerate(_ORDINALS)}
+_PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_IN_BASE_UNITS = {"h": (3600, "s"), "mi": (60, "s"), "f": (0.3048, "m"), "c": (0.01, "m"), "y": (0.9144, "m")}
+_UNIT = "met(?:re|er)|sec|min"
 _LONG_UNIT = r"(?:minute|hour)\b"
 _COUNT = rf"(\d+(?:\.\d+)?|{'|'.join(_VALUES)})"
 _AND = r",? ?(?:and )?"
@@ -36,6 +43,13 @@ def _seconds(found: re.Match[str]) -> str:
     return f"{3600 * hours + 60 * minutes + seconds:g} s"
 
 
+def _converted(found: re.Match[str]) -> str:
+    """Minutes and hours to seconds, and other lengths to metres, at both ends of a range."""
+    first, link, last, unit = found.groups()
+    factor, base = next(target for prefix, target in _IN_BASE_UNITS.items() if unit.startswith(prefix))
+    return f"{f'{(value_of(first) or 0) * factor:g}{link}' if first else ''}{(value_of(last) or 0) * factor:g} {base}"
+
+
 def _nth_minute(found: re.Match[str]) -> str:
     start_s = 60 * (_ORDINALS.index(found[1]) + 1)
     return f"between {start_s} s and {start_s + 60} s"
@@ -50,14 +64,20 @@ _SPELLED_OUT = [
     for pattern, replacement in [
         ("[\u2018\u2019]", "'"),
         ("\u2212", "-"),
+        (r"\b(?:1st|2nd|3rd|[4-9]th)\b", lambda found: ("first", *_ORDINALS)[int(found[0][0]) - 1]),
+        (
+            rf"\b({'|'.join(_TENS)})[ -]({'|'.join(_NUMBER_WORDS[1:10])})\b",
+            lambda found: f"{_VALUES[found[1]] + _VALUES[found[2]]:g}",
+        ),
+        (r"\bno[ -]one\b", "nobody"),
         (r"\bcan'?t\b|\bcannot\b", "can not"),
-        (r"\b(do|does|did|is|was|are|were|has|have|could|would)n'?t\b", r"\1 not"),
+        (r"\b(do|does|did|is|was|are|were|has|have|had|could|would)n'?t\b", r"\1 not"),
         (r"\b(what|where|who|how|there|that)s\b", r"\1 's"),
         (r"'re\b", " are"),
         (r"'d\b", " did"),
         (r"-+>|\u2192|(?<=[\ds])\s?[-\u2013]\s?(?=\d)", " to "),
         (r"\b(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)\b", _seconds),
-        (rf"\b(?:an?|(first|last|final|opening|closing)) (?={_LONG_UNIT})(?!\w+ and a half)", r"\1 1 "),
+        (rf"\b(?:an?|(first|last|final|opening|closing))[ -](?={_LONG_UNIT})(?!\w+ and a half)", r"\1 1 "),
         (rf"\bhalf[ -]+(?:1 )?(?={_LONG_UNIT})", "0.5 "),
         (rf"\b(?:in |during )?the ({'|'.join(_ORDINALS)}) minute\b", _nth_minute),
         (r"(?<=first | last )0.5 hour\b", "30 minutes"),
@@ -67,12 +87,14 @@ _SPELLED_OUT = [
         ),
         (rf"\b{_COUNT} ?h(?:ours?|rs?)?{_AND}{_COUNT} ?min(?:ute)?s?\b()", _seconds),
         (r"\bfirst(?= and the \w+ second\b)", "1"),
-        (r"\bat (?:the|its|his|her) turning point\b", "when it turns around"),
-        (r"\b(first|second|last) (\w+)( [^,.]* than the (?:first|second|last))\W*$", r"\1 \2\3 \2"),
         (r"\bm/s\b", "m per s"),
         ("°", " degrees "),
         ("&", " and "),
-        ("%", " percent "),
+        (r"(\d+) ?(?:%|per ?cent\b)", lambda found: f"{int(found[1]) / 100:g} share"),
+        (
+            rf"\b(a|one|two|three|\d)[ -]({'|'.join(_PARTS)})s?(?= of\b|\W*$)",
+            lambda found: f"{(value_of(found[1]) or 1) / _PARTS[found[2]]:.2g} share",
+        ),
         (r"\bi\.e\.", " , that is "),
         (r"'m\b", " am"),
         (r"'ve\b", " have"),
@@ -88,16 +110,26 @@ _SPELLED_OUT = [
         (rf"\bhalf an? (?={_UNIT})", "0.5 "),
         (r"\ba (?=met(?:re|er)\b|second(?:$| (?:or|in|into|long|later|before|after|of|,)\b))", "one "),
         (rf"\b(?:{'|'.join(_ORDINALS)})(?= second\b| and the \w+ second\b)", _ordinal),
+        (
+            rf"\b(?:{_COUNT}( (?:and|to) ))?{_COUNT}[ -]?(h(?:ou)?rs?|min(?:ute)?s?|f(?:ee|oo)?t|cm|yards?)\b",
+            _converted,
+        ),
     ]
 ]
 _SHORTHAND = {"u": "you", "ur": "your", "l": "left", "r": "right", "vs": "or", "versus": "or", "b4": "before"}
 _SHORTHAND |= {"fella": "guy", "leftish": "left", "rightish": "right", "centreish": "centre"}
 _SHORTHAND |= {"gettin": "getting", "comin": "coming", "goin": "going", "movin": "moving", "btw": "between"}
 _SHORTHAND |= {"pls": "please", "plz": "please", "dist": "distance", "dir": "direction", "rn": "now", "abt": "about"}
-_TAG = re.compile(
-    r" [,.] (?:(?:do|does|did|is|was|are|were|has|have) (?:not )?(?:it|he|she|they|there)(?: not)?"
-    r"|(?:am i|is that|is this) (?:right|correct|true|so|it|how it (?:goes|is)|what happens))$"
+_SHORTHAND |= {"ya": "you", "n": "and", "w": "with", "thru": "through", "til": "until", "x": "times", "wat": "what"}
+CLOCK_TIME = re.compile(r"\b\d[\d:.]* ?(?:[ap]\.?m\b|o.?clock)|\b(?:midnight|noon|midday)\b", re.IGNORECASE)
+FUNCTION_WORDS = frozenset(
+    """a an the this that these those is was are were be been being am do does did has have had can could would will it
+    its they them their there here i me my we us our you your of to in on at by for from with as and or but so if than
+    what which who where when how any some 's , . :""".split()  # noqa: SIM905
 )
+"""They make the sentence. Every other word must be tied to the query."""
+_AUXILIARIES = {"is", "was", "are", "were", "am", "do", "does", "did", "has", "have", "had", "can", "could", "would", "any"}
+_ASKING = {"what", "which", "who", "where", "how", "why"}
 _WORD = re.compile(r"(?<!\w)-?\d*\.?\d+|\d+|'s\b|[^\W\d_]+|[,:.]")
 
 
@@ -108,62 +140,72 @@ def split(text: str) -> list[str]:
     return [_SHORTHAND.get(word, word) for word in _WORD.findall(text)]
 
 
-def without_tag(words: list[str]) -> list[str]:
-    """A statement asks the same with or without "…, doesn't he?" or "… Am I right?"."""
-    text = " ".join(words)
-    found = _TAG.search(text)
-    # After a denial, "…, did it?" turns the question round, which the parser knows.
-    return (
-        text[: found.start()].split() if found and not {"not", "never"} & set(text[: found.start()].split()) else words
-    )
+def tokens(text: str) -> list[str]:
+    return joined(split(text))
+
+
+def joined(words: list[str], extra_names: frozenset[str] = frozenset()) -> list[str]:
+    """With each name of several words, such as "washing machine", as one."""
+    words = _join_split_names(words)
+    for first, last in reversed(_long_names(words, extra_names)):
+        words[first:last] = [" ".join(words[first:last])]
+    return words
+
+
+def options_of(question: str, choices: Sequence[str]) -> Sequence[str]:
+    """The choices, or Yes and No for a question that plainly takes those, or else none."""
+    words = split(question)
+    return choices or ((YES, NO) if set(words[:1]) & _AUXILIARIES and not {"or", *_ASKING} & set(words) else ())
 
 
 def value_of(word: str) -> float | None:
-    return float(word) if word[-1].isdecimal() else _VALUES.get(word)
+    return float(word) if word[-1].isdecimal() and " " not in word else _VALUES.get(word)
 
 
-def token_of(word: str) -> str:
-    """The parser need not know which number it reads, except for those that are also ordinary words."""
-    return NUMBER if word not in ("one", "half") and value_of(word) is not None else word
+def number_in(word: str) -> float | None:
+    """Also for words that only imply one: "twice", "third"."""
+    return _IMPLIED.get(word, value_of(word))
 
 
-def find_names(words: Sequence[str], extra_names: frozenset[str] = frozenset()) -> list[tuple[int, int]]:
-    """Where the words name a sound, as (first, past the last). The longest name wins."""
-    stems = [singular(word) for word in words]
+@lru_cache(65536)
+def form_of(token: str) -> str:
+    """What the network sees. It need not know which number it reads, or more of a name than its last word."""
+    return NUMBER if token not in ("one", "half") and value_of(token) is not None else token.split()[-1]
+
+
+@lru_cache(65536)
+def is_name(token: str, extra_names: frozenset[str] = frozenset()) -> bool:
+    return " " in token or singular(token) in extra_names or stem(token) in known_stems()
+
+
+def _long_names(words: Sequence[str], extra_names: frozenset[str]) -> list[tuple[int, int]]:
+    """As (first, past the last). The longest name wins."""
+    plain = [singular(word) for word in words]
     spans, first = [], 0
     while first < len(words):
-        length = 0
-        if stems[first] in _first_words() or extra_names:
-            for length in range(min(_LONGEST_NAME, len(words) - first), -1, -1):
-                name = " ".join(stem for stem in stems[first : first + length] if stem not in ("the", "a"))
-                ends_on_article = length and {stems[first], stems[first + length - 1]} & {"the", "a"}
-                if (name in known_names() or name in extra_names) and not ends_on_article:
+        last = first + 1
+        if plain[first] in _first_words() or (extra_names and plain[first] not in ("the", "a")):
+            for end in range(min(first + _LONGEST_NAME, len(words)), first + 1, -1):
+                name = " ".join(word for word in plain[first:end] if word not in ("the", "a"))
+                if (name in known_names() or name in extra_names) and plain[end - 1] not in ("the", "a"):
+                    spans.append((first, last := end))
                     break
-        if length:
-            spans.append((first, first + length))
-        first += length or 1
+        first = last
     return spans
 
 
-def join_split_names(words: Sequence[str]) -> list[str]:
+def _join_split_names(words: Sequence[str]) -> list[str]:
     """For "foot steps" and "air plane", whose halves mean nothing or something else."""
-    joined: list[str] = []
+    whole: list[str] = []
     for word in words:
-        is_half = joined and len(joined[-1]) > 2 and len(word) > 2 and singular(joined[-1] + word) in known_names()
-        if is_half and f"{joined[-1]} {singular(word)}" not in known_names():
-            joined[-1] += word
+        is_half = whole and len(whole[-1]) > 2 and len(word) > 2 and singular(whole[-1] + word) in known_names()
+        if is_half and f"{whole[-1]} {singular(word)}" not in known_names():
+            whole[-1] += word
         else:
-            joined.append(word)
-    return joined
-
-
-def name_flags(words: Sequence[str], extra_names: frozenset[str] = frozenset()) -> list[int]:
-    flags = [0] * len(words)
-    for first, last in find_names(words, extra_names):
-        flags[first:last] = [1] * (last - first)
-    return flags
+            whole.append(word)
+    return whole
 
 
 @cache
 def _first_words() -> frozenset[str]:
-    return frozenset(name.split()[0] for name in known_names())
+    return frozenset(name.split()[0] for name in known_names() if " " in name)

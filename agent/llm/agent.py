@@ -1,49 +1,141 @@
-"""The LangChain agent: the model may call tools and typed queries, but the measurements have the last word."""
+"""The agent, on LangChain's runtime: the model writes queries, sees their results, and may try again."""
 
-from collections.abc import Sequence
-from functools import partial
+import inspect
+import json
+import logging
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+from string import Template
+from typing import Any, get_args
 
-from agent import builtin
-from agent.llm.chat import Chat
-from agent.llm.checking import CheckedAnswer, checked, covers, from_query, is_left_to_the_model
-from agent.llm.dialogue import Dialogue
-from agent.llm.replies import Conclusion, ToolCall, parse_conclusion, parse_step, reply_schema
-from earwitness.tools.definitions import Analysis
-from soundscene.descriptions import Describer, undescribed
-from soundscene.records import Scene
+from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware, ModelRequest
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langchain_core.tools import BaseTool, StructuredTool
+from pydantic import ValidationError, validate_call
+
+import prompts
+from agent.builtin import Attempt
+from agent.llm.chat import Chat, estimate_tokens
+from agent.llm.checking import CheckedAnswer, checked, omitted
+from agent.llm.prompting import scene_message
+from agent.llm.replies import Conclusion, parse_conclusion, parse_step, reply_schema
+from agent.llm.tracing import traced_only_on_request
+from earwitness.tools.definitions import TOOLS, Analysis
+from soundscene.errors import EarwitnessError
+from soundscene.io.files import first_problem
+from soundscene.queries import parse, run
+from soundscene.queries.schema import Quantity, Relation, Trait
 
 MAX_QUERIES = 3
+POINTS_A_TRACK = 3  # The facts and the queries use every frame; the samples only show the shape.
+
+_MAX_RESULT_CHARACTERS = 400
+_MAX_TOOL_CHARACTERS = 1200
+
+log = logging.getLogger(__name__)
 
 
-def answer(
-    chat: Chat, scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed
-) -> CheckedAnswer:
-    parsed = builtin.attempt(scene, question, choices, describe)
-    dialogue = Dialogue(
-        chat, Analysis(scene, describe), question, choices, {item.track_id for item in parsed.answer.evidence}
-    )
-    needs_query = is_left_to_the_model(scene, question, parsed)
-    claim = _conclude(dialogue, needs_query)
-    supported = parsed.answer
-    if needs_query and dialogue.last and covers(scene, question, dialogue.last[1]):
-        supported = from_query(claim, *dialogue.last, choices)
-    return checked(claim, supported, choices)
+def answer(chat: Chat, analysis: Analysis, question: str, choices: Sequence[str], parsed: Attempt) -> CheckedAnswer:
+    """`parsed` is what the built-in reasoner made of the question."""
+    steps = JsonSteps(chat, analysis, question, choices, {item.track_id for item in parsed.answer.evidence}, not parsed.understood)
+    tools = [_query_tool(analysis, question), *(_shared_tool(tool, analysis) for tool in TOOLS)]
+    with traced_only_on_request(chat.model.callbacks):
+        messages = create_agent(chat.model, tools, middleware=[steps]).invoke({"messages": [HumanMessage(question)]})["messages"]
+    trees = [message.artifact for message in messages if isinstance(message, ToolMessage) and message.artifact]
+    return checked(analysis.scene, question, choices, parsed, messages[-1].text, trees[-1] if trees else None)
 
 
-def _conclude(dialogue: Dialogue, needs_query: bool) -> str:
-    """The model's own answer, after any queries."""
-    may_query = True
-    while True:
-        parse = partial(parse_step if may_query else parse_conclusion, choices=dialogue.choices)
+class JsonSteps(AgentMiddleware):
+    """DeepSeek-R1 refuses native tool calls, and wants its instructions in the user's turn. So each turn of the
+    model is one user message and a JSON reply held to a schema, which the runtime then gets as a tool call."""
+
+    def __init__(
+        self,
+        chat: Chat,
+        analysis: Analysis,
+        question: str,
+        choices: Sequence[str],
+        first_ids: Collection[int],
+        needs_query: bool,
+    ) -> None:
+        """`first_ids` are the tracks to keep where not all fit the prompt."""
+        self._chat, self._scene, self._question, self._choices = chat, analysis.scene, question, choices
+        self._first_ids, self._needs_query = first_ids, needs_query
+
+    def wrap_model_call(self, request: ModelRequest, handler: Callable[..., Any]) -> AIMessage:
+        results = _results(request.messages)
+        # A repeat is a model going in circles.
+        may_query = len(results) < MAX_QUERIES and not any(result in results[:at] for at, result in enumerate(results))
         # Small models never query unless the schema leaves them no other way.
-        may_answer = bool(dialogue.last) or not needs_query
-        schema = reply_schema(dialogue.question, dialogue.choices, may_query=may_query, may_answer=may_answer)
-        step = dialogue.ask("" if may_query else "Answer now, with no further query.", schema, parse)
+        has_result = any(isinstance(message, ToolMessage) and message.artifact for message in request.messages)
+        schema = reply_schema(self._question, self._choices, may_query=may_query, may_answer=has_result or not self._needs_query)
+        ending = "" if may_query else "\n\nAnswer now, with no further query."
+        # Each turn starts alike, so that the server can reuse its work.
+        data = scene_message(
+            self._scene,
+            self._question,
+            self._choices,
+            self._chat.room_after(instructions()) - estimate_tokens(f"\n\n{ending}"),
+            max_points=POINTS_A_TRACK,
+            with_facts=True,
+            first_ids=self._first_ids,
+            results=results,
+        )
+        read = parse_step if may_query else parse_conclusion
+        step = self._chat.ask("", f"{instructions()}\n\n{data}{ending}", schema, lambda text: read(text, self._choices))
         if isinstance(step, Conclusion):
-            return step.answer
-        if isinstance(step, ToolCall):
-            dialogue.call(step)
-        else:
-            dialogue.run(step)
-        *earlier, result = dialogue.results
-        may_query = result not in earlier and len(earlier) + 1 < MAX_QUERIES  # A repeat is a model going in circles.
+            return AIMessage(step.answer)
+        return AIMessage("", tool_calls=[{"name": step.tool, "args": step.tool_arguments, "id": str(len(results))}])
+
+
+@cache
+def instructions() -> str:
+    """The lists of words and tools come from their definitions, so the two cannot drift apart."""
+    words = {"traits": Trait, "quantities": Quantity, "relations": Relation}
+    tools = (f"{tool.__name__}({', '.join(list(inspect.signature(tool).parameters)[1:])})" for tool in TOOLS)
+    lists = {name: " ".join(get_args(literal)) for name, literal in words.items()}
+    return Template(prompts.load("agent")).substitute(lists, tools=" ".join(tools)).strip()
+
+
+def _results(messages: Sequence[AnyMessage]) -> list[dict[str, Any]]:
+    calls = [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
+    results = [message.text for message in messages if isinstance(message, ToolMessage)]
+    steps = (call["args"] if call["name"] == "query" else {"tool": call["name"], "tool_arguments": call["args"]} for call in calls)
+    return [{**step, "result": result} for step, result in zip(steps, results, strict=True)]
+
+
+def _query_tool(analysis: Analysis, question: str) -> BaseTool:
+    def query(query: str) -> tuple[str, object]:
+        """Run a query on the scene."""
+        try:
+            tree = parse(query)
+            if missing := omitted(analysis.scene, question, tree):
+                result, tree = f'Refused: the question says "{missing[0]}", and the query leaves that out.', None
+            else:
+                finding = run(analysis.scene, tree)
+                result = f"{finding.answer}. {finding.explanation}"
+        except EarwitnessError as error:
+            result, tree = f"Refused: {error}", None
+        log.debug("Result: %s", result)
+        return result[:_MAX_RESULT_CHARACTERS], tree
+
+    return StructuredTool.from_function(query, response_format="content_and_artifact")
+
+
+def _shared_tool(tool: Callable[..., dict[str, Any]], analysis: Analysis) -> BaseTool:
+    """One of the tools that other agents get. What the prompt already says is left out of its result."""
+
+    def call(**arguments: Any) -> str:
+        try:
+            fields = validate_call(tool)(analysis, **arguments)
+            own = {name: value for name, value in fields.items() if name not in ("units", "layout", "duration_s")}
+            result = json.dumps(own, ensure_ascii=False, separators=(",", ":"))
+        except ValidationError as error:
+            result = first_problem(error)
+        except EarwitnessError as error:
+            result = str(error)
+        log.debug("Result: %s", result[:_MAX_TOOL_CHARACTERS])
+        return result[:_MAX_TOOL_CHARACTERS]
+
+    return StructuredTool(name=tool.__name__, description=tool.__doc__ or "", func=call, args_schema={"type": "object", "properties": {}})

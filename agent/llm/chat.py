@@ -38,14 +38,14 @@ class Chat:
     """A model on an Ollama server, or any LangChain chat model."""
 
     def __init__(self, model: ServedModel | BaseChatModel, greedy: bool = False) -> None:
-        self._model = _connect(model, greedy) if isinstance(model, ServedModel) else model
+        self.model = _connect(model, greedy) if isinstance(model, ServedModel) else model
         self._context_tokens, self._thinks = DEFAULT_CONTEXT_TOKENS, False
         reply_tokens = _reply_tokens(self._context_tokens, thinks=True)
-        if isinstance(self._model, ChatOllama):
-            self._context_tokens = self._model.num_ctx or _UNCONFIGURED_OLLAMA_CONTEXT_TOKENS
+        if isinstance(self.model, ChatOllama):
+            self._context_tokens = self.model.num_ctx or _UNCONFIGURED_OLLAMA_CONTEXT_TOKENS
             # Unless it is told not to, the server lets any model think that can.
-            self._thinks = model.thinks if isinstance(model, ServedModel) else self._model.reasoning is not False
-            limit = max(self._model.num_predict or 0, 0)  # Less than one is no limit.
+            self._thinks = model.thinks if isinstance(model, ServedModel) else self.model.reasoning is not False
+            limit = max(self.model.num_predict or 0, 0)  # Less than one is no limit.
             reply_tokens = max(limit or _reply_tokens(self._context_tokens, self._thinks), _REPLY_TOKENS)
         self._prompt_limit = self._context_tokens - reply_tokens
 
@@ -74,8 +74,8 @@ class Chat:
             ) from problem
 
     def _reply(self, system: str, message: str, schema: dict[str, Any], think: bool) -> str:
-        with traced_only_on_request(self._model.callbacks):
-            reply = self._invoke([SystemMessage(system), HumanMessage(message)], schema, think)
+        with traced_only_on_request(self.model.callbacks):
+            reply = self._invoke([*([SystemMessage(system)] if system else []), HumanMessage(message)], schema, think)
         # Older servers, and other providers, leave the thinking in the text.
         inline_thinking, _, text = reply.text.rpartition("</think>")
         thinking = reply.additional_kwargs.get("reasoning_content")
@@ -93,15 +93,15 @@ class Chat:
         return text
 
     def _invoke(self, messages: list[BaseMessage], schema: dict[str, Any], think: bool) -> BaseMessage:
-        if not isinstance(self._model, ChatOllama):
+        if not isinstance(self.model, ChatOllama):
             try:
-                return self._model.invoke(messages)
+                return self.model.invoke(messages)
             except Exception as error:  # Each provider has errors of its own.
                 raise ServerError(f"The language model failed: {error}") from error
-        reasoning = False if self._thinks and not think else self._model.reasoning
+        reasoning = False if self._thinks and not think else self.model.reasoning
         try:
             # Unstreamed, the time-out bounds the whole reply and not each token.
-            return self._model.invoke(messages, format=schema, stream=False, reasoning=reasoning)
+            return self.model.invoke(messages, format=schema, stream=False, reasoning=reasoning)
         except httpx.TimeoutException as error:
             raise ServerError("Ollama did not reply in time; raise --timeout, or use --reasoner builtin.") from error
         except Exception as error:  # A dying server surfaces as any of httpx's, ollama's and pydantic's errors.

@@ -1,15 +1,19 @@
 """A language model's answer is passed on only where a measurement bears it out."""
 
-import json
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 from agent.builtin import Attempt, words
+from agent.builtin.answering import Verdict, decide, without_grounds
 from soundscene.answers import CANNOT_TELL, NO, YES, Answer
-from soundscene.queries import Finding, Query, naming
+from soundscene.queries import Finding, Node, naming, run
+from soundscene.queries.engine import cannot_tell
 from soundscene.records import Scene
+from soundscene.vocabulary import related
 
 REASONER = "ollama"
+READ_RIGHTLY = 0.8
+"""The chance that is granted to a model's reading of a question, which nothing else can check."""
 
 
 class CheckedAnswer(Answer):
@@ -17,64 +21,56 @@ class CheckedAnswer(Answer):
     """What the model said, before the check."""
 
 
-def is_left_to_the_model(scene: Scene, question: str, parsed: Attempt) -> bool:
-    """Whether the built-in reasoner failed on the wording alone, so that the model's own query must decide.
-
-    Where positions or a named sound are missing, a query on something else could pass for an answer, so none does.
-    """
-    if parsed.understood:
-        return False
-    has_positions = any(track.azimuth_deg is not None for track in scene.tracks)
-    return has_positions and all(_named_tracks(scene, question))
-
-
-def covers(scene: Scene, question: str, finding: Finding) -> bool:
-    """Whether a query looked at each sound that the question names."""
-    cited = {item.track_id for item in finding.evidence}
-    return all(cited & ids for ids in _named_tracks(scene, question))
+def omitted(scene: Scene, question: str, tree: Node) -> list[str]:
+    """The sounds and figures of the question that a query leaves out. It would answer a simpler question."""
+    tokens = words.tokens(question)
+    kinds = [kind for name in tree.names for kind in naming.kinds_named(name)]
+    kinds += [track.label for node in tree.walk() if isinstance(node.value, tuple) for track in scene.tracks if track.id in node.value]
+    is_of_all = any(node.name == "anything" for node in tree.walk()) and tree.kind != "truth"
+    names = [token for token in tokens if naming.normalise(token) in naming.known_names() and not is_of_all]
+    missing = [name for name in names if not any(related(own, kind) for own in naming.kinds_named(name) for kind in kinds)]
+    numbers = {abs(node.value) for node in tree.walk() if isinstance(node.value, float)}
+    return missing + [token for token in tokens if token[-1].isdecimal() and words.value_of(token) not in numbers]
 
 
-def _named_tracks(scene: Scene, question: str) -> list[set[int]]:
-    tokens = words.split(question)
-    names = (" ".join(tokens[first:last]) for first, last in words.find_names(tokens))
-    return [{track.id for track in naming.match(scene, name).tracks} for name in names]
-
-
-def brief(query: Query) -> dict[str, Any]:
-    return {"kind": query.kind, **query.model_dump(exclude_defaults=True)}
-
-
-def from_query(claim: str, query: Query, finding: Finding, choices: Sequence[str]) -> Answer:
-    """The answer that rests on the model's reading of the question, which is shown since nothing can check it."""
-    return Answer(
-        answer=_borne_out(claim, finding, choices),
-        explanation=finding.explanation,
-        evidence=finding.evidence,
-        reasoner=REASONER,
-        warnings=[f"The language model read the question as {json.dumps(brief(query), ensure_ascii=False)}."],
-    )
-
-
-def checked(claim: str, result: Answer, choices: Sequence[str]) -> CheckedAnswer:
-    """`result` with the model's claim beside it, and a warning if the two differ."""
-    warnings = list(result.warnings)
+def checked(
+    scene: Scene, question: str, choices: Sequence[str], parsed: Attempt, claim: str, tree: Node | None
+) -> CheckedAnswer:
+    """The parser's answer where it read every word, and else that of the model's last query."""
+    result, warnings = parsed.answer, []
+    if tree and not parsed.understood:
+        result = _borne_out(scene, tree, claim, choices, words.options_of(question, choices)).as_answer(scene, REASONER)
+        warnings.append(f"The language model read the question as {tree}.")
     # Two wordings of an open answer may well agree, so only a closed answer can be said to be contradicted.
     if claim not in (result.answer, CANNOT_TELL) and (choices or result.answer in (YES, NO, CANNOT_TELL)):
         warnings.append(f'The language model said "{claim}", which the measurements do not bear out.')
-    return CheckedAnswer(**{**dict(result), "reasoner": REASONER, "warnings": warnings}, llm_answer=claim)
+    fields = {"reasoner": REASONER, "warnings": [*result.warnings, *warnings]}
+    return CheckedAnswer(**dict(result) | fields, llm_answer=claim)
 
 
-def _borne_out(claim: str, finding: Finding, choices: Sequence[str]) -> str:
+def _borne_out(scene: Scene, tree: Node, claim: str, choices: Sequence[str], options: Sequence[str]) -> Verdict:
     """Where the model disagrees with its own query, either may be the mistake, so neither is trusted."""
-    if CANNOT_TELL in (claim, finding.answer):
-        return CANNOT_TELL
-    if claim in (YES, NO):
-        return claim if finding.holds is (claim == YES) else CANNOT_TELL
-    if choices:
-        named = [choice for choice in choices if _words(choice) <= _words(finding.answer)]
-        return claim if named == [claim] else CANNOT_TELL
-    return CANNOT_TELL if finding.answer in (YES, NO) else finding.answer
+    verdict = decide(scene, tree, choices)
+    if choices and verdict.finding.answer == CANNOT_TELL:
+        finding = run(scene, tree)
+        verdict = without_grounds(finding.model_copy(update={"answer": _nearest(finding, choices)}), choices, tree)
+    if options and not verdict.chances:
+        return without_grounds(cannot_tell(scene, "the language model's query gives no yes or no"), options, tree)
+    doubt = (1 - READ_RIGHTLY) / max(len(verdict.chances), 1)
+    verdict = replace(verdict, chances={option: READ_RIGHTLY * chance + doubt for option, chance in verdict.chances.items()})
+    if claim == CANNOT_TELL or (verdict.chances and claim != verdict.finding.answer):
+        return replace(verdict, finding=verdict.finding.model_copy(update={"answer": CANNOT_TELL}))
+    return verdict
 
 
-def _words(text: str) -> set[str]:
-    return set(naming.normalise(text).split())
+def _nearest(finding: Finding, choices: Sequence[str]) -> str:
+    """For choices that the parser cannot read: the one that is most nearly the result, word for word."""
+    found = _meanings(finding.answer)
+    scores = [len(found & (own := _meanings(choice))) / max(len(found | own), 1) for choice in choices]
+    best = [choice for choice, score in zip(choices, scores, strict=True) if score == max(scores) > 0]
+    return best[0] if len(best) == 1 and finding.answer != CANNOT_TELL else CANNOT_TELL
+
+
+def _meanings(text: str) -> set[object]:
+    tokens = (token for token in words.tokens(text) if token not in words.FUNCTION_WORDS and token not in ("about", "s", "m"))
+    return {round(value) if (value := words.number_in(token)) is not None else naming.kinds_named(naming.stem(token)) for token in tokens}

@@ -7,7 +7,7 @@ import prompts
 from agent.llm.chat import Chat
 from agent.llm.prompting import scene_message
 from agent.llm.replies import answer_schema, object_schema, parse_conclusion
-from soundscene.answers import CANNOT_TELL, Answer
+from soundscene.answers import CANNOT_TELL, NO, YES, Answer
 from soundscene.motion import Motion
 from soundscene.records import Scene
 from soundscene.wording import evidence
@@ -25,5 +25,10 @@ def answer(chat: Chat, scene: Scene, question: str, choices: Sequence[str] = ())
     schema = object_schema(analysis={"type": "string", "maxLength": 300}, answer=answer_schema(question, choices))
     reply = chat.ask(system, message, schema, partial(parse_conclusion, choices=choices))
     return Answer(
-        answer=reply.answer, explanation=reply.analysis, evidence=cited, reasoner="paper", warnings=[UNCHECKED]
+        answer=reply.answer,
+        best_guess=reply.answer if reply.answer in (choices or (YES, NO)) else None,
+        explanation=reply.analysis,
+        evidence=cited,
+        reasoner="paper",
+        warnings=[UNCHECKED],
     )

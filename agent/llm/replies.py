@@ -1,4 +1,4 @@
-"""What a language model may reply: an answer, a typed query or a tool call. As a schema, and as a parser.
+"""What a language model may reply: an answer, a query or a tool call. As a schema, and as a parser.
 
 A model writes the required fields first and in the schema's order, which Ollama sorts from 0.30 on. So fields are
 named such that the alphabet's order is the one to think in.
@@ -6,22 +6,18 @@ named such that the alphabet's order is the one to think in.
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field, TypeAdapter, ValidationError, validate_call
+from pydantic import Field, ValidationError
 
 from agent.builtin import words
-from agent.builtin.shapes import asks_yes_or_no
-from earwitness.tools.definitions import TOOLS, Analysis, Result
+from earwitness.tools.definitions import TOOLS
 from soundscene.answers import CANNOT_TELL, NO, YES
-from soundscene.errors import InputError
 from soundscene.io.files import first_problem
-from soundscene.queries import Query
 from soundscene.records import Record
 
-_QUERIES: TypeAdapter[Query] = TypeAdapter(Query)
-_NAMES_FOR_THE_MODEL = {"first": "trait_1", "second": "trait_2"}  # "first" would come before "kind".
+MAX_QUERY_CHARACTERS = 300
 
 
 class Conclusion(Record):
@@ -33,62 +29,32 @@ class ToolCall(Record):
     tool: str
     tool_arguments: dict[str, Any] = Field({})
 
-    def run(self, analysis: Analysis) -> Result:
-        tool = next((tool for tool in TOOLS if tool.__name__ == self.tool), None)
-        if tool is None:
-            raise InputError("There is no such tool.")
-        try:
-            return validate_call(tool)(analysis, **self.tool_arguments)
-        except ValidationError as error:
-            raise InputError(first_problem(error)) from error
-
-
-def query_schemas() -> dict[str, Any]:
-    """Each kind of query, and what they refer to, by name."""
-    schemas = _QUERIES.json_schema()["$defs"]
-    for schema in schemas.values():
-        # With an optional end, a model that began a window with its start could not give it one.
-        required = ["kind", "sound", *schema.get("required", ())] if "kind" in schema["properties"] else None
-        schema["required"] = sorted(renamed(dict.fromkeys(required or schema["properties"])))
-        schema["properties"] = dict(sorted(renamed(schema["properties"]).items()))
-    return schemas
-
-
-def renamed(fields: Mapping[str, Any], names: Mapping[str, str] = _NAMES_FOR_THE_MODEL) -> dict[str, Any]:
-    """A query's fields, by default under the names that the model knows."""
-    return {names.get(name, name): value for name, value in fields.items()}
-
 
 def answer_schema(question: str, choices: Sequence[str]) -> dict[str, Any]:
     # Left free, a small model answers a yes-or-no question with a sentence from its prompt.
-    options = choices or ((YES, NO) if asks_yes_or_no(words.split(question)) else ())
+    options = words.options_of(question, choices)
     return {"enum": [*options, CANNOT_TELL]} if options else {"type": "string", "maxLength": 80}
 
 
 def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
     """For a step of the agent. It asks for no explanation, since that comes from the measurements."""
     conclusion = object_schema(answer=answer_schema(question, choices))
-    if not may_query:
-        return conclusion
-    schemas = query_schemas()
-    kinds = [{"$ref": f"#/$defs/{name}"} for name, schema in schemas.items() if "kind" in schema["properties"]]
-    query = object_schema(query={"anyOf": kinds})
+    query = object_schema(query={"type": "string", "maxLength": MAX_QUERY_CHARACTERS})
     call = object_schema(tool={"enum": [tool.__name__ for tool in TOOLS]}, tool_arguments={"type": "object"})
-    return {**({"anyOf": [query, conclusion, call]} if may_answer else query), "$defs": schemas}
+    return conclusion if not may_query else {"anyOf": [query, conclusion, call]} if may_answer else query
 
 
-def parse_step(text: str, choices: Sequence[str]) -> Query | ToolCall | Conclusion:
+def parse_step(text: str, choices: Sequence[str]) -> ToolCall | Conclusion:
     """Raises ValueError with a reason that the model can act on."""
     fields = json_object(text)
-    query = fields.get("query")
-    if not (query or fields.get("tool")):
-        return parse_conclusion(text, choices)
-    if isinstance(query, dict):
-        query = renamed(query, {theirs: ours for ours, theirs in _NAMES_FOR_THE_MODEL.items()})
+    if query := fields.get("query"):
+        if not isinstance(query, str):
+            raise ValueError("its query is not valid: write it as one string")
+        return ToolCall(tool="query", tool_arguments={"query": query})
     try:
-        return _QUERIES.validate_python(query) if query else ToolCall.model_validate(fields)
+        return ToolCall.model_validate(fields) if fields.get("tool") else parse_conclusion(text, choices)
     except ValidationError as error:
-        raise ValueError(f"its query is not valid: {first_problem(error)}") from error
+        raise ValueError(f"its tool call is not valid: {first_problem(error)}") from error
 
 
 def parse_conclusion(text: str, choices: Sequence[str]) -> Conclusion:

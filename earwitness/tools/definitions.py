@@ -10,7 +10,7 @@ from pydantic import Field
 from soundscene.descriptions import Describer, Source
 from soundscene.errors import InputError
 from soundscene.motion import Motion, warnings_for
-from soundscene.queries import Check, Measure, Rank, Relate, naming, run
+from soundscene.queries import naming, run
 from soundscene.queries.schema import Quantity, Relation, Trait
 from soundscene.records import Scene, Track
 from soundscene.wording import movement
@@ -25,13 +25,13 @@ MAX_SAMPLES = 10
 MAX_WARNINGS = 6
 LABEL_CHARACTERS, WARNING_CHARACTERS, TRANSCRIPT_CHARACTERS = 80, 300, 4000
 _TRAITS: tuple[Trait, ...] = ("approaches", "recedes", "leftward", "rightward", "still", "turns_back")
-_RANKINGS: dict[str, tuple[Quantity, Any]] = {
-    "nearer": ("distance", "less"),
-    "more_to_the_left": ("azimuth", "more"),
-    "louder": ("level", "more"),
-    "starts_first": ("onset", "less"),
-    "changes_direction_more": ("direction_change", "more"),
-    "changes_distance_more": ("distance_change", "more"),
+_RANKINGS: dict[str, tuple[Quantity, str]] = {
+    "nearer": ("distance", "<"),
+    "more_to_the_left": ("azimuth", ">"),
+    "louder": ("level", ">"),
+    "starts_first": ("onset", "<"),
+    "changes_direction_more": ("direction_change", ">"),
+    "changes_distance_more": ("distance_change", ">"),
 }
 _RELATIONS: tuple[Relation, ...] = ("overlaps", "same_side", "converge", "diverge")
 
@@ -59,13 +59,13 @@ def source_motion(analysis: Analysis, source: SourceName) -> Result:
     track, doubt = _one_track(scene, source)
     rows = np.unique(np.linspace(0, len(track.time_s) - 1, MAX_SAMPLES).round().astype(int))
     columns = {name: getattr(track, name) for name in ("time_s", "azimuth_deg", "elevation_deg", "distance_m")}
-    facts = {trait: run(scene, Check(sound=[track.id], trait=trait)).answer for trait in _TRAITS}
+    facts = {trait: run(scene, f"Any([{track.id}], {trait})").answer for trait in _TRAITS}
     return _result(
         scene,
         doubt,
         **_source(Motion.of(track)),
         facts=facts,
-        closest_approach=run(scene, Measure(sound=[track.id], quantity="nearest_distance")).answer,
+        closest_approach=run(scene, f"Measure([{track.id}], nearest_distance)").answer,
         path={name: values and [round(values[row], 2) for row in rows] for name, values in columns.items()},
     )
 
@@ -77,10 +77,10 @@ def compare_sources(analysis: Analysis, first: SourceName, second: SourceName) -
     if a.id == b.id:
         raise InputError(f"Both names mean source {a.id}; give two different ids from list_sources.")
     which = {
-        name: run(scene, Rank(sound=[a.id, b.id], quantity=quantity, sense=sense)).answer[:WARNING_CHARACTERS]
+        name: run(scene, f'Top([{a.id}, {b.id}], {quantity}, "{sense}")').answer[:WARNING_CHARACTERS]
         for name, (quantity, sense) in _RANKINGS.items()
     }
-    both = {name: run(scene, Relate(sound=[a.id], other=[b.id], relation=name)).answer for name in _RELATIONS}
+    both = {name: run(scene, f"Any([{a.id}], Relate({name}, [{b.id}]))").answer for name in _RELATIONS}
     sources = [_source(Motion.of(track)) for track in (a, b)]
     return _result(scene, [*doubt_of_a, *doubt_of_b], sources=sources, which=which, both=both)
 

@@ -1,6 +1,7 @@
-"""Typed queries on a scene. Reasoners, tools and benchmarks all ask through `run(scene, query)`."""
+"""The query language. Reasoners, tools and benchmarks all ask through `run(scene, query)`."""
 
 from soundscene.queries.engine import run
+from soundscene.queries.language import Node, parse
 from soundscene.queries.schema import (
     Check,
     Compare,
@@ -23,11 +24,13 @@ __all__ = [
     "Find",
     "Finding",
     "Measure",
+    "Node",
     "Query",
     "Rank",
     "Relate",
     "Then",
     "When",
     "Window",
+    "parse",
     "run",
 ]

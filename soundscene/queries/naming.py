@@ -3,15 +3,32 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from enum import IntEnum
+from functools import cache, lru_cache
 
 from soundscene import thresholds
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.records import UNKNOWN_LABEL, Scene, Track
-from soundscene.vocabulary import GROUPS, LABELS, is_a
+from soundscene.vocabulary import GROUPS, LABELS, ancestors, is_a
 
 ANY_SOUND = frozenset({"", "sound", "source", "sound source", "noise", "event", "sound event", "track", "thing"})
 _ARTICLES = ("the", "a", "an")
+_PRONOUNS = {"he": "man", "him": "man", "his": "man", "she": "woman", "her": "woman", "hers": "woman"}
+_IRREGULAR = {
+    "rang": "ring", "rung": "ring", "spoke": "speak", "spoken": "speak", "sang": "sing", "sung": "sing", "ran": "run",
+    "broke": "break", "broken": "break", "blew": "blow", "flew": "fly", "ate": "eat", "drank": "drink", "fell": "fall",
+    "swept": "sweep", "drove": "drive", "struck": "strike", "said": "say",
+}  # fmt: skip
+
+
+class Fit(IntEnum):
+    """How well a label answers to a name."""
+
+    NO = 0
+    MAY_BE = 1
+    """A musical instrument may be "the cello", and a car may be "the truck"."""
+    KIND = 2
+    EXACT = 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +38,7 @@ class Match:
     """False where the tracks only may be that sound: "the cello", when "musical instrument" was heard."""
 
 
+@lru_cache(65536)
 def normalise(name: str) -> str:
     """Lower case, without articles and plural endings, so that "The dogs" and "dog" meet."""
     return " ".join(singular(word) for word in re.findall(r"[^\W_]+", name.lower()) if word not in _ARTICLES)
@@ -30,6 +48,24 @@ def singular(word: str) -> str:
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3 else word
+
+
+@lru_cache(65536)
+def stem(word: str) -> str:
+    """What the forms of a word share, so that "rang", "rings" and "ringing" meet. It need not be a word."""
+    word = _IRREGULAR.get(word, singular(word))
+    if (bare := re.sub(r"(?<=\w\w)ied$", "y", word)) == word:
+        bare = re.sub(r"(?:ing|ed)$", "", word)
+    if len(bare) < 3 or not re.search("[aeiouy]", bare):
+        bare = word
+    bare = re.sub(r"([^ls])\1$", r"\1", bare) if bare != word else bare
+    return bare.removesuffix("e") if len(bare) > 4 else bare
+
+
+@cache
+def known_stems() -> dict[str, tuple[str, ...]]:
+    """`known_names` of one word, by their stems."""
+    return {stem(name): kinds for name, kinds in known_names().items() if " " not in name}
 
 
 @cache
@@ -42,35 +78,56 @@ def known_names() -> dict[str, tuple[str, ...]]:
     for group in GROUPS.values():
         for name in (group.name, *group.names):
             meanings[normalise(name)].append(group.name)
+    meanings |= {pronoun: meanings[name] for pronoun, name in _PRONOUNS.items()}
     return {name: tuple(dict.fromkeys(kinds)) for name, kinds in meanings.items()}
 
 
+@lru_cache(4096)
 def kinds_named(name: str) -> tuple[str, ...]:
     """The labels and groups that a name stands for; text outside the vocabulary stands for itself."""
-    return known_names().get(normalise(name), (normalise(name),))
+    plain = normalise(name)
+    return known_names().get(plain) or known_stems().get(stem(plain), (plain,))
 
 
 def match(scene: Scene, name: str) -> Match:
     """The tracks that best fit a name: by their own label, else by a broader label or a runner-up."""
-    wanted = normalise(name)
-    if wanted in ANY_SOUND:
+    if normalise(name) in ANY_SOUND:
         return Match(list(scene.tracks))
-    kinds = kinds_named(name)
-    literal = [track for track in scene.tracks if normalise(track.label) == wanted]
-    narrower = [track for track in scene.tracks if track in literal or _falls_under(track.label, kinds)]
-    if literal and wanted not in map(normalise, GROUPS):
-        return Match(literal)
-    if narrower:
-        return Match(narrower, certain=not _is_example(wanted))
-    if typed := [track for track in scene.tracks if _typed_label_says(track.label, wanted)]:
-        return Match(typed)
-    possible = [
-        track
-        for track in scene.tracks
-        if any(is_a(kind, track.label) for kind in kinds)
-        or any(normalise(label) == wanted or _falls_under(label, kinds) for label in track.other_labels)
-    ]
-    return Match(possible, certain=False)
+    best = max((fit(track.label, name) for track in scene.tracks), default=Fit.NO)
+    if best > Fit.MAY_BE:
+        return Match([track for track in scene.tracks if fit(track.label, name) == best])
+    labels = ((track, (track.label, *track.other_labels)) for track in scene.tracks)
+    return Match([track for track, own in labels if any(fit(label, name) for label in own)], certain=False)
+
+
+@lru_cache(65536)
+def fit(label: str, name: str) -> Fit:
+    wanted, kinds = normalise(name), kinds_named(name)
+    if normalise(label) == wanted:
+        return Fit.KIND if wanted in map(normalise, GROUPS) else Fit.EXACT
+    if _falls_under(label, kinds):
+        return Fit.MAY_BE if _is_example(wanted) else Fit.KIND
+    if _typed_label_says(label, wanted):
+        return Fit.KIND
+    return Fit.MAY_BE if any(is_a(kind, label) for kind in kinds) else Fit.NO
+
+
+@lru_cache(4096)
+def labels_doing(noun: str, verb: str) -> tuple[str, ...]:
+    """The labels that the vocabulary describes in both words: "car" and "honked" give the car horn."""
+    wanted = {stem(word) for word in normalise(f"{noun} {verb}").split()}
+    return tuple(label.name for label in LABELS.values() if any(wanted <= words for words in _wordings(label.name)))
+
+
+def describes(label: str, verb: str) -> bool:
+    """Whether a verb is one for this sound, as "run" is for a tap."""
+    return any(stem(verb) in words for own in (label, *ancestors(label)) for words in _wordings(own))
+
+
+@lru_cache(4096)
+def _wordings(label: str) -> list[set[str]]:
+    texts = (label, *LABELS[label].names, *LABELS[label].phrases) if label in LABELS else (label,)
+    return [{stem(word) for word in normalise(text).split()} for text in texts]
 
 
 def without_strays(tracks: list[Track]) -> list[Track]:
@@ -91,14 +148,9 @@ def without_fragments(tracks: list[Track]) -> list[Track]:
 
 def why_not_ruled_out(scene: Scene, name: str) -> str | None:
     """Why a sound without a track may still be in the recording, or None if it is not."""
-    wanted, kinds = normalise(name), kinds_named(name)
-    if wanted in ANY_SOUND:
+    if normalise(name) in ANY_SOUND:
         return None
-    offered = any(
-        normalise(label) == wanted or _falls_under(label, kinds) or any(is_a(kind, label) for kind in kinds)
-        for label in scene.listened_for
-    )
-    if not offered:
+    if not any(fit(label, name) for label in scene.listened_for):
         return f'"{name}" is not among the sounds that were listened for'
     if any(track.label == UNKNOWN_LABEL for track in scene.tracks):
         return f'an unknown sound was heard, which could be "{name}"'

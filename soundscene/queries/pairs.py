@@ -1,7 +1,5 @@
 """The numbers that lie between two tracks."""
 
-from typing import Literal
-
 import numpy as np
 
 from soundscene import thresholds
@@ -9,11 +7,8 @@ from soundscene.geometry import FRAMES_PER_S, unit_vectors, wrap_deg
 from soundscene.motion import Motion
 from soundscene.queries.quantities import Measurement
 from soundscene.queries.relations import shared_frames
-from soundscene.queries.schema import Moment, Unknowable
+from soundscene.queries.schema import Moment, PairQuantity, Unknowable
 from soundscene.queries.traits import course
-
-PairQuantity = Literal["overlap", "silence", "lag", "separation", "angle"]
-"""Seconds heard together, from the end of one to the start of the other, and between their starts; metres; degrees."""
 
 
 def read_pair(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Measurement:
@@ -21,7 +16,7 @@ def read_pair(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> M
         return _apart(a, b, quantity, moment)
     seconds = {
         "overlap": len(shared_frames(a, b)[0]) / FRAMES_PER_S,
-        "silence": max(a.start_s - b.end_s, b.start_s - a.end_s, 0),
+        "silence": min(max(x.start_s - y.end_s, y.start_s - x.end_s, 0) for x in a.events for y in b.events),
         "lag": abs(a.start_s - b.start_s),
     }
     return Measurement(seconds[quantity], "s", thresholds.SAME_TIME_S)
@@ -42,15 +37,13 @@ def _apart(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Meas
         return float(gaps[instants[moment]] if moment in instants else np.median(gaps))
 
     azimuth = values("azimuth")
-    noise_deg = float(np.hypot(a.track.azimuth_noise_deg, b.track.azimuth_noise_deg))
     if quantity == "angle":
         angle_deg = at_moment(np.abs(wrap_deg(azimuth[0] - azimuth[1])))
-        return Measurement(angle_deg, "°", thresholds.AZIMUTH_FLOOR_DEG, noise_deg)
+        return Measurement(angle_deg, "°", thresholds.AZIMUTH_FLOOR_DEG)
     distance_m = np.exp(values("log_distance"))
     one, other = (unit_vectors(azimuth[at], 0) * distance_m[at][:, None] for at in (0, 1))
     gap_m = at_moment(np.linalg.norm(one - other, axis=1))
-    noise = np.hypot(np.hypot(a.track.distance_noise, b.track.distance_noise), np.radians(noise_deg))
-    return Measurement(gap_m, "m", thresholds.SAME_SHARE * gap_m, float(noise * distance_m.mean()))
+    return Measurement(gap_m, "m", thresholds.SAME_SHARE * gap_m)
 
 
 def gap_trend(a: Motion, b: Motion, quantity: PairQuantity) -> int:
@@ -59,6 +52,4 @@ def gap_trend(a: Motion, b: Motion, quantity: PairQuantity) -> int:
     change = after.value - before.value
     if abs(change) <= max(before.alike, after.alike):
         return 0
-    if abs(change) <= thresholds.NOISE_MULTIPLE * before.noise:
-        raise Unknowable("the change is smaller than the tracks' noise")
     return int(np.sign(change))

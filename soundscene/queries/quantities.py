@@ -1,4 +1,4 @@
-"""The numbers that can be read off one track, each with its unit and how far it can be trusted."""
+"""The numbers that can be read off one track, each with its unit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from soundscene.geometry import wrap_deg
 from soundscene.motion import FRAME_S, Motion
 from soundscene.queries.schema import Moment, Quantity, Unknowable
 from soundscene.queries.timing import moving_span
-from soundscene.queries.traits import at_moment, counted, course, crosses, moves, speed_m_per_s, steps_m
+from soundscene.queries.traits import at_moment, course, crosses, moves, speed_m_per_s, steps_m
 from soundscene.wording import bearing
 
 
@@ -21,8 +21,6 @@ class Measurement:
     unit: str
     alike: float
     """Another value within this of it is "about the same"."""
-    noise: float = 0.0
-    """Its standard error."""
 
     @property
     def text(self) -> str:
@@ -30,18 +28,17 @@ class Measurement:
             return bearing(self.value)
         if self.unit.startswith("°"):
             return f"{self.value:.0f}{self.unit}"
-        return (
-            f"{self.value:.1f} {self.unit}" if self.unit not in ("", "dB") else f"{self.value:.0f} {self.unit}".strip()
-        )
+        if not self.unit:
+            return f"{self.value:g}"
+        return f"{self.value:.0f} dB" if self.unit == "dB" else f"{self.value:.1f} {self.unit}"
 
 
-def _metres(motion: Motion, value_m: float) -> Measurement:
-    noise_m = motion.track.distance_noise * exp(course(motion, "log_distance").typical) if value_m else 0.0
-    return Measurement(value_m, "m", thresholds.SAME_SHARE * value_m, noise_m)
+def _metres(value_m: float) -> Measurement:
+    return Measurement(value_m, "m", thresholds.SAME_SHARE * value_m)
 
 
-def _degrees(motion: Motion, value_deg: float, unit: str = "°") -> Measurement:
-    return Measurement(value_deg, unit, thresholds.AZIMUTH_FLOOR_DEG, motion.track.azimuth_noise_deg)
+def _degrees(value_deg: float, unit: str = "°") -> Measurement:
+    return Measurement(value_deg, unit, thresholds.AZIMUTH_FLOOR_DEG)
 
 
 def _seconds(value_s: float) -> Measurement:
@@ -50,30 +47,30 @@ def _seconds(value_s: float) -> Measurement:
 
 def _rate(motion: Motion, amount: Measurement) -> Measurement:
     span_s = max(float(np.ptp(motion.time_s)), FRAME_S)
-    return Measurement(amount.value / span_s, f"{amount.unit}/s", amount.alike / span_s, amount.noise / span_s)
+    return Measurement(amount.value / span_s, f"{amount.unit}/s", amount.alike / span_s)
 
 
 def _distance(motion: Motion, moment: Moment) -> Measurement:
-    return _metres(motion, exp(at_moment(course(motion, "log_distance"), moment)))
+    return _metres(exp(at_moment(course(motion, "log_distance"), moment)))
 
 
 def _distance_change(motion: Motion) -> Measurement:
-    counted(motion, "log_distance")
-    return _metres(motion, motion.distance_extent_m)
+    course(motion, "log_distance")
+    return _metres(motion.distance_extent_m)
 
 
 def _radial(motion: Motion, sign: int) -> Measurement:
-    distance = counted(motion, "log_distance")
-    return _metres(motion, abs(exp(distance.end) - exp(distance.start)) if distance.trend == sign else 0.0)
+    distance = course(motion, "log_distance")
+    return _metres(abs(exp(distance.end) - exp(distance.start)) if distance.trend == sign else 0.0)
 
 
 def _sideways(motion: Motion, sign: int) -> Measurement:
-    lateral = counted(motion, "lateral")
-    return _degrees(motion, abs(lateral.end - lateral.start) if lateral.trend == sign else 0.0)
+    lateral = course(motion, "lateral")
+    return _degrees(abs(lateral.end - lateral.start) if lateral.trend == sign else 0.0)
 
 
 def _extreme_time(motion: Motion, sign: int) -> Measurement:
-    distance = counted(motion, "log_distance")
+    distance = course(motion, "log_distance")
     if not distance.changes:
         raise Unknowable("its distance did not change")
     return _seconds(distance.extreme(sign)[0])
@@ -98,7 +95,7 @@ def _outermost(motion: Motion, sign: int) -> tuple[float, float]:
 
 
 def _outermost_time(motion: Motion, sign: int) -> Measurement:
-    if not counted(motion, "lateral").changes:
+    if not course(motion, "lateral").changes:
         raise Unknowable("its direction did not change")
     return _seconds(_outermost(motion, sign)[0])
 
@@ -122,7 +119,7 @@ def _turns(motion: Motion) -> Measurement:
     """Reversals of direction, or of distance where direction is steady."""
     if not moves(motion):
         return Measurement(0, "", 0)
-    found = motion.azimuth if motion.azimuth and motion.azimuth.changes else counted(motion, "log_distance")
+    found = motion.azimuth if motion.azimuth and motion.azimuth.changes else course(motion, "log_distance")
     legs, heading, low, high = 0, 0, found.start, found.start
     for value in found.values.tolist():
         low, high = min(low, value), max(high, value)
@@ -141,39 +138,40 @@ def _moving_span(motion: Motion) -> tuple[float, float]:
 
 def _speed(motion: Motion) -> Measurement:
     speed = speed_m_per_s(motion)
-    return Measurement(speed, "m/s", thresholds.SAME_SHARE * speed, motion.track.distance_noise * speed)
+    return Measurement(speed, "m/s", thresholds.SAME_SHARE * speed)
 
 
 def _path(motion: Motion) -> Measurement:
     path_m = float(steps_m(motion).sum())
-    return Measurement(path_m, "m", thresholds.SAME_SHARE * path_m, motion.track.distance_noise * path_m)
+    return Measurement(path_m, "m", thresholds.SAME_SHARE * path_m)
 
 
 _READERS: dict[Quantity, tuple[str, Callable[[Motion, Moment], Measurement]]] = {
     "distance": ("distance", _distance),
-    "nearest_distance": ("nearest distance", lambda m, _: _metres(m, exp(course(m, "log_distance").values.min()))),
-    "farthest_distance": ("farthest distance", lambda m, _: _metres(m, exp(course(m, "log_distance").values.max()))),
+    "nearest_distance": ("nearest distance", lambda m, _: _metres(exp(course(m, "log_distance").values.min()))),
+    "farthest_distance": ("farthest distance", lambda m, _: _metres(exp(course(m, "log_distance").values.max()))),
     "distance_change": ("change of distance", lambda m, _: _distance_change(m)),
     "approach": ("move closer", lambda m, _: _radial(m, -1)),
     "retreat": ("move away", lambda m, _: _radial(m, 1)),
     "azimuth": (
         "direction",
-        lambda m, at: _degrees(m, float(wrap_deg(at_moment(course(m, "azimuth"), at))), "bearing"),
+        lambda m, at: _degrees(float(wrap_deg(at_moment(course(m, "azimuth"), at))), "bearing"),
     ),
-    "off_centre": ("angle from straight ahead", lambda m, at: _degrees(m, at_moment(course(m, "off_centre"), at))),
-    "elevation": ("elevation", lambda m, at: _degrees(m, at_moment(course(m, "elevation"), at))),
-    "direction_change": ("change of direction", lambda m, _: _degrees(m, counted(m, "azimuth").extent)),
+    "off_centre": ("angle from straight ahead", lambda m, at: _degrees(at_moment(course(m, "off_centre"), at))),
+    "elevation": ("elevation", lambda m, at: _degrees(at_moment(course(m, "elevation"), at))),
+    "direction_change": ("change of direction", lambda m, _: _degrees(course(m, "azimuth").extent)),
     "leftward_change": ("move to the left", lambda m, _: _sideways(m, 1)),
     "rightward_change": ("move to the right", lambda m, _: _sideways(m, -1)),
     "path": ("way covered", lambda m, _: _path(m)),
     "speed": ("speed", lambda m, _: _speed(m)),
-    "angular_speed": ("rate of turn", lambda m, _: _rate(m, _degrees(m, counted(m, "azimuth").extent))),
+    "angular_speed": ("rate of turn", lambda m, _: _rate(m, _degrees(course(m, "azimuth").extent))),
     "radial_speed": ("rate of change of distance", lambda m, _: _rate(m, _distance_change(m))),
     "level": ("level", lambda m, at: Measurement(at_moment(course(m, "level"), at), "dB", thresholds.LEVEL_FLOOR_DB)),
     "onset": ("start", lambda m, _: _seconds(m.start_s)),
     "offset": ("end", lambda m, _: _seconds(m.end_s)),
     "duration": ("time heard", lambda m, _: _seconds(m.heard_s)),
     "stretches": ("number of separate stretches", lambda m, _: Measurement(m.stretches, "", 0)),
+    "events": ("number of occurrences", lambda m, _: Measurement(len(m.events), "", 0)),
     "nearest_time": ("time of the nearest point", lambda m, _: _extreme_time(m, -1)),
     "farthest_time": ("time of the farthest point", lambda m, _: _extreme_time(m, 1)),
     "crossing_time": ("time of crossing", lambda m, _: _crossing_time(m)),
@@ -183,8 +181,8 @@ _READERS: dict[Quantity, tuple[str, Callable[[Motion, Moment], Measurement]]] = 
     "fastest_time": ("time of the highest speed", lambda m, _: _fastest_time(m)),
     "leftmost_time": ("time of the leftmost point", lambda m, _: _outermost_time(m, 1)),
     "rightmost_time": ("time of the rightmost point", lambda m, _: _outermost_time(m, -1)),
-    "leftmost": ("leftmost direction", lambda m, _: _degrees(m, _outermost(m, 1)[1], "bearing")),
-    "rightmost": ("rightmost direction", lambda m, _: _degrees(m, _outermost(m, -1)[1], "bearing")),
+    "leftmost": ("leftmost direction", lambda m, _: _degrees(_outermost(m, 1)[1], "bearing")),
+    "rightmost": ("rightmost direction", lambda m, _: _degrees(_outermost(m, -1)[1], "bearing")),
     "turns": ("number of turns", lambda m, _: _turns(m)),
     "crossings": ("number of crossings", lambda m, _: _crossings(m)),
 }

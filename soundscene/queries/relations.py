@@ -8,11 +8,11 @@ from soundscene import thresholds
 from soundscene.geometry import to_frames, unit_vectors, wrap_deg
 from soundscene.motion import Motion
 from soundscene.queries.schema import Moment, Relation, Unknowable
-from soundscene.queries.traits import at_moment, counted, course, moves
+from soundscene.queries.traits import at_moment, course, moves
 
 
 def shared_frames(a: Motion, b: Motion) -> tuple[np.ndarray, np.ndarray]:
-    _, in_a, in_b = np.intersect1d(to_frames(a.time_s), to_frames(b.time_s), return_indices=True)
+    _, in_a, in_b = np.intersect1d(to_frames(a.time_s), to_frames(b.time_s), True, return_indices=True)
     return in_a, in_b
 
 
@@ -23,13 +23,15 @@ def _side(motion: Motion, moment: Moment) -> int:
 
 def _agreement(a: Motion, b: Motion) -> int:
     """1 if both go the same way, -1 if opposite ways: sideways where both move sideways, else in distance."""
-    if sideways := counted(a, "lateral").trend * counted(b, "lateral").trend:
+    if sideways := course(a, "lateral").trend * course(b, "lateral").trend:
         return sideways
-    return counted(a, "log_distance").trend * counted(b, "log_distance").trend
+    return course(a, "log_distance").trend * course(b, "log_distance").trend
 
 
 def _cross_paths(a: Motion, b: Motion) -> bool:
     azimuth_a, azimuth_b = course(a, "azimuth"), course(b, "azimuth")
+    if not (azimuth_a.changes or azimuth_b.changes):
+        return False
     in_a, in_b = shared_frames(a, b)
     if not len(in_a):
         return False
@@ -57,8 +59,27 @@ def _gap_trend(a: Motion, b: Motion) -> int:
     return int(np.sign(after_m - before_m)) if counts else 0
 
 
+def _is_inside(a: Motion, b: Motion) -> bool:
+    slack = thresholds.SAME_TIME_S
+    return all(any(y.start_s - slack <= x.start_s and x.end_s <= y.end_s + slack for y in b.events) for x in a.events)
+
+
+def _is_followed(a: Motion, b: Motion) -> bool:
+    return any(x.start_s < y.start_s <= x.end_s + thresholds.SOON_S for x in a.events for y in b.events)
+
+
+REACH_S: dict[Relation, float] = {
+    **dict.fromkeys(("overlaps", "inside", "covers", "cross_paths", "converge", "diverge"), 0.0),
+    **dict.fromkeys(("followed_by", "preceded_by"), thresholds.SOON_S),
+}
+"""Sounds that are never this near in time cannot stand in the relation."""
+
 RELATIONS: dict[Relation, Callable[[Motion, Motion, Moment], bool]] = {
     "overlaps": lambda a, b, _: len(shared_frames(a, b)[0]) > 0,
+    "inside": lambda a, b, _: _is_inside(a, b),
+    "covers": lambda a, b, _: _is_inside(b, a),
+    "followed_by": lambda a, b, _: _is_followed(a, b),
+    "preceded_by": lambda a, b, _: _is_followed(b, a),
     "ends_before": lambda a, b, _: a.end_s <= b.start_s,
     "starts_after": lambda a, b, _: b.end_s <= a.start_s,
     "same_side": lambda a, b, at: _side(a, at) == _side(b, at),

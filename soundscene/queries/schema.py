@@ -1,4 +1,4 @@
-"""What can be asked of a scene, and what comes back."""
+"""The words of the query language, records for the commonest queries, and what comes back."""
 
 from typing import Annotated, Literal, Self
 
@@ -11,11 +11,11 @@ MAX_CITED = 4
 
 # fmt: off
 Trait = Literal[
-    "heard", "pauses",
+    "heard", "pauses", "starts", "stops",
     "moves", "still", "turns_back", "returns", "passes_by", "circles",
     "fast", "slow", "speeds_up", "slows_down", "steady_speed", "starts_moving", "stops_moving",
     "approaches", "recedes", "distance_changes", "distance_steady", "closer_then_farther", "farther_then_closer",
-    "ends_as_far", "ends_same_direction",
+    "nears", "leaves", "ends_as_far", "ends_same_direction",
     "leftward", "rightward", "clockwise", "anticlockwise", "direction_changes", "direction_steady",
     "crosses", "crosses_leftward", "crosses_rightward", "keeps_side", "toward_centre", "away_from_centre",
     "rises", "sinks", "louder", "quieter", "level_steady",
@@ -29,13 +29,19 @@ Quantity = Literal[
     "path", "speed", "angular_speed", "radial_speed", "level",
     "onset", "offset", "duration", "stretches", "nearest_time", "farthest_time", "crossing_time", "turning_time",
     "setting_off_time", "halting_time", "fastest_time", "leftmost_time", "rightmost_time",
-    "leftmost", "rightmost", "turns", "crossings",
+    "leftmost", "rightmost", "turns", "crossings", "events",
 ]
 Relation = Literal[
     "overlaps", "ends_before", "starts_after", "same_side", "opposite_sides", "same_way", "opposite_ways",
-    "cross_paths", "converge", "diverge",
+    "cross_paths", "converge", "diverge", "inside", "covers", "followed_by", "preceded_by",
+]
+Aspect = Literal[
+    "motion", "place", "heading", "range", "loudness", "pace", "balance", "lesser_change", "constant", "spacing",
+    "timing", "comparison",
 ]
 # fmt: on
+PairQuantity = Literal["overlap", "silence", "lag", "separation", "angle"]
+"""Seconds heard together, from the end of one to the start of the other, and between their starts; metres; degrees."""
 Moment = Literal["overall", "start", "middle", "end", "ever", "always"]
 Sense = Literal["more", "less", "same"]
 Sound = Annotated[
@@ -140,18 +146,20 @@ class Finding(Record):
     answer: str = Field(description='"Yes", "No", a short phrase, or "Cannot tell".')
     remark: str = Field("", description="What the evidence does not say by itself, such as why it cannot be told.")
     holds: bool | None = Field(None, description="For a yes-or-no query; null where it cannot be told.")
+    probability: float | None = Field(None, description="That a yes-or-no query holds.")
     number: float | None = Field(None, description="What was measured or counted.")
     span_s: tuple[float, float] | None = Field(None, description="The span of time that was found.")
     track_ids: list[int] = Field([], description="The tracks that were found, or for which the query holds.")
     evidence: list[Evidence] = Field([])
+    checked: str = Field("", description="The query in words, where the evidence does not make it plain.")
 
     @property
     def explanation(self) -> str:
-        """The remark, then the first few tracks in words."""
+        """The remark, the first few tracks in words, and what was checked."""
         sentences = [self.remark, *(item.summary for item in self.evidence[:MAX_CITED])]
         if len(self.evidence) > MAX_CITED:
             sentences.append(f"The evidence lists {len(self.evidence) - MAX_CITED} more.")
-        return " ".join(filter(None, sentences))
+        return " ".join(filter(None, [*sentences, self.checked]))
 
 
 class Unknowable(Exception):

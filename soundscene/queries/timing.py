@@ -4,10 +4,10 @@ import numpy as np
 
 from soundscene.motion import FRAME_S, Course, Motion
 from soundscene.queries.schema import Trait, Unknowable
-from soundscene.queries.traits import PLACES, TRENDS, counted, has_trait, in_place, moves
+from soundscene.queries.traits import PLACES, TRENDS, course, has_trait, in_place, moves
 from soundscene.records import Scene
 
-_SPLITS = (0.5, 0.35, 0.65, 0.2, 0.8)
+SPLITS = (0.5, 0.35, 0.65, 0.2, 0.8)
 # The start of any slow walk is under the floor, so a rest must also hold less than this share of the whole change.
 _REST_SHARE = 0.15
 _ARRIVED_SHARE = 0.03
@@ -35,31 +35,38 @@ def in_sequence(scene: Scene, motion: Motion, first: Trait, second: Trait) -> bo
             np.ptp(getattr(part, name).values) < _REST_SHARE * whole.extent for name, whole in _changing(motion, names)
         )
 
-    return any(holds(motion.part(0, split), first) and holds(motion.part(split, 1), second) for split in _SPLITS)
+    return any(holds(motion.part(0, split), first) and holds(motion.part(split, 1), second) for split in SPLITS)
 
 
-def span_of(scene: Scene, motion: Motion, trait: Trait) -> tuple[float, float] | None:
-    """The longest span in which a trait holds, or None if it never does."""
-    if trait == "heard":
-        return motion.start_s, motion.end_s
+def spans_of(scene: Scene, motion: Motion, trait: Trait) -> list[tuple[float, float]]:
+    """The spans of time in which a trait holds."""
+    if trait in ("heard", "starts", "stops"):
+        return [(e.end_s if trait == "stops" else e.start_s, e.start_s if trait == "starts" else e.end_s) for e in motion.events]
     if trait in PLACES:
-        return _longest_run(motion.time_s, in_place(scene, motion, trait))
+        return runs(motion, in_place(scene, motion, trait))
     if trait in TRENDS:
         name, sign = TRENDS[trait]
-        found = counted(motion, name)
-        return _rise(found, sign) if found.ever_moves(sign) else None
+        found = course(motion, name)
+        return [_rise(found, sign)] if found.ever_moves(sign) else []
     if trait not in _CHANGES and trait not in _RESTS:
-        raise Unknowable("the tracks give no single span of time for that")
+        raise Unknowable("the tracks give no span of time for that")
     moving = moving_span(motion, _CHANGES.get(trait) or _RESTS[trait])
     if trait in _CHANGES:
-        return moving
+        return [moving] if moving else []
     start_s, end_s = moving or (np.inf, np.inf)
-    return _longest_run(motion.time_s, (motion.time_s < start_s) | (motion.time_s > end_s + FRAME_S))
+    return runs(motion, (motion.time_s < start_s) | (motion.time_s > end_s + FRAME_S))
+
+
+def runs(motion: Motion, inside: np.ndarray) -> list[tuple[float, float]]:
+    """The spans of the frames for which `inside` is true."""
+    edges = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
+    parts = (Motion(motion.path, motion.frames[first:past]) for first, past in edges)
+    return [(event.start_s, event.end_s) for part in parts for event in part.events]
 
 
 def moving_span(motion: Motion, names: tuple[str, ...] = _BOTH) -> tuple[float, float] | None:
     """From when it left its first place to when it reached its last."""
-    if not (moves(motion) if names == _BOTH else counted(motion, names[0]).changes):
+    if not (moves(motion) if names == _BOTH else course(motion, names[0]).changes):
         return None
     changing = [found for _, found in _changing(motion, (*names, "elevation") if names == _BOTH else names)]
     away = [np.abs(found.values - found.start) > _ARRIVED_SHARE * found.extent for found in changing]
@@ -81,11 +88,3 @@ def _rise(found: Course, sign: int) -> tuple[float, float]:
     first = int(np.flatnonzero(values[: top + 1] <= bottom + slack)[-1])
     last = first + int(np.argmax(values[first:] >= values[top] - slack))
     return float(found.time_s[first]), float(found.time_s[last])
-
-
-def _longest_run(time_s: np.ndarray, inside: np.ndarray) -> tuple[float, float] | None:
-    edges = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
-    if not len(edges):
-        return None
-    first, past = edges[np.argmax(edges[:, 1] - edges[:, 0])]
-    return float(time_s[first]), round(float(time_s[past - 1]) + FRAME_S, 3)

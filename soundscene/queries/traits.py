@@ -30,15 +30,6 @@ def course(motion: Motion, name: str) -> Course:
     return found
 
 
-def counted(motion: Motion, name: str) -> Course:
-    """A course on which both a change and the lack of one can be trusted."""
-    found = course(motion, name)
-    if not found.changes and not found.sharp:
-        what = "distance" if name == "log_distance" else "direction"
-        raise Unknowable(f"any change of {what} is smaller than the track's noise, which is too large to call it still")
-    return found
-
-
 def steps_m(motion: Motion) -> np.ndarray:
     if not moves(motion):
         return np.zeros(6)
@@ -54,11 +45,11 @@ def speed_m_per_s(motion: Motion) -> float:
 def moves(motion: Motion) -> bool:
     if any(found is not None and found.changes for found in (motion.azimuth, motion.log_distance, motion.elevation)):
         return True
-    return counted(motion, "azimuth").changes or counted(motion, "log_distance").changes
+    return course(motion, "azimuth").changes or course(motion, "log_distance").changes
 
 
 def crosses(motion: Motion) -> bool:
-    lateral = counted(motion, "lateral")
+    lateral = course(motion, "lateral")
     return lateral.changes and bool(min(lateral.values.max(), -lateral.values.min()) > thresholds.CENTRE_DEG)
 
 
@@ -88,7 +79,7 @@ def _passes_by(motion: Motion) -> bool:
 
 
 def _returns(motion: Motion) -> bool:
-    return moves(motion) and not counted(motion, "azimuth").trend and not counted(motion, "log_distance").trend
+    return moves(motion) and not course(motion, "azimuth").trend and not course(motion, "log_distance").trend
 
 
 def _pace(sign: int) -> Test:
@@ -112,8 +103,8 @@ def _rests_at(index: int) -> Test:
 
 def _balance(motion: Motion) -> float | None:
     """From 1, where only direction changed, to -1, where only distance did. None if neither."""
-    direction = counted(motion, "azimuth").extent / thresholds.FULL_TURN_DEG
-    counted(motion, "log_distance")
+    direction = course(motion, "azimuth").extent / thresholds.FULL_TURN_DEG
+    course(motion, "log_distance")  # Raises where there is none.
     distance = motion.distance_extent_m / thresholds.FULL_RANGE_M
     return (direction - distance) / max(direction, distance) if direction or distance else None
 
@@ -123,7 +114,7 @@ def _equal_change(motion: Motion) -> bool:
 
 
 def _changes(direction: bool, distance: bool) -> Test:
-    return lambda m: counted(m, "azimuth").changes == direction and counted(m, "log_distance").changes == distance
+    return lambda m: course(m, "azimuth").changes == direction and course(m, "log_distance").changes == distance
 
 
 TRENDS: dict[Trait, tuple[str, int]] = {
@@ -148,7 +139,7 @@ PATTERNS: dict[Trait, Test] = {
     "turns_back": _turns_back,
     "returns": _returns,
     "passes_by": _passes_by,
-    "circles": lambda m: counted(m, "azimuth").extent >= 2 * thresholds.SLIGHT_DEG and _changes(True, False)(m),
+    "circles": lambda m: course(m, "azimuth").extent >= 2 * thresholds.SLIGHT_DEG and _changes(True, False)(m),
     "fast": lambda m: speed_m_per_s(m) > thresholds.FAST_M_PER_S,
     "slow": lambda m: 0 < speed_m_per_s(m) <= thresholds.FAST_M_PER_S,
     "speeds_up": _pace(1),
@@ -156,19 +147,21 @@ PATTERNS: dict[Trait, Test] = {
     "steady_speed": _pace(0),
     "starts_moving": _rests_at(0),
     "stops_moving": _rests_at(-1),
-    "distance_changes": lambda m: counted(m, "log_distance").changes,
-    "distance_steady": lambda m: not counted(m, "log_distance").changes,
-    "closer_then_farther": lambda m: counted(m, "log_distance").turn < 0,
-    "farther_then_closer": lambda m: counted(m, "log_distance").turn > 0,
-    "ends_as_far": lambda m: not counted(m, "log_distance").trend,
-    "ends_same_direction": lambda m: not counted(m, "off_centre").trend and not counted(m, "lateral").trend,
-    "direction_changes": lambda m: counted(m, "azimuth").changes,
-    "direction_steady": lambda m: not counted(m, "azimuth").changes,
+    "distance_changes": lambda m: course(m, "log_distance").changes,
+    "distance_steady": lambda m: not course(m, "log_distance").changes,
+    "closer_then_farther": lambda m: course(m, "log_distance").turn < 0,
+    "farther_then_closer": lambda m: course(m, "log_distance").turn > 0,
+    "nears": lambda m: course(m, "log_distance").trend < 0 or course(m, "log_distance").turn < 0,
+    "leaves": lambda m: course(m, "log_distance").trend > 0 or course(m, "log_distance").turn > 0,
+    "ends_as_far": lambda m: not course(m, "log_distance").trend,
+    "ends_same_direction": lambda m: not course(m, "off_centre").trend and not course(m, "lateral").trend,
+    "direction_changes": lambda m: course(m, "azimuth").changes,
+    "direction_steady": lambda m: not course(m, "azimuth").changes,
     "crosses": crosses,
     "crosses_leftward": _crosses_to(1),
     "crosses_rightward": _crosses_to(-1),
     "keeps_side": lambda m: not crosses(m),
-    "level_steady": lambda m: not counted(m, "level").changes,
+    "level_steady": lambda m: not course(m, "level").changes,
     "mostly_direction": lambda m: (_balance(m) or 0) > 0,
     "mostly_distance": lambda m: (_balance(m) or 0) < 0,
     "equal_change": _equal_change,
@@ -206,6 +199,8 @@ PLACES: dict[Trait, tuple[str, int, float, float]] = {
 def has_trait(scene: Scene, motion: Motion, trait: Trait, moment: Moment) -> bool:
     if trait == "heard":
         return _is_heard(scene, motion, moment)
+    if trait in ("starts", "stops"):
+        return _has_edge(scene, motion, trait, moment)
     if trait in PLACES:
         return _is_in_place(scene, motion, trait, moment)
     # Movement takes time, so "at the start" means the first half.
@@ -217,7 +212,7 @@ def has_trait(scene: Scene, motion: Motion, trait: Trait, moment: Moment) -> boo
             return moves(motion) and not _rests_at(0)(motion) and not _rests_at(-1)(motion)
         return PATTERNS[trait](motion)
     name, sign = TRENDS[trait]
-    found = counted(motion, name)
+    found = course(motion, name)
     if moment == "ever":
         return found.ever_moves(sign)
     return found.trend == sign and not (moment == "always" and found.turn)
@@ -228,12 +223,27 @@ def at_moment(found: Course, moment: Moment) -> float:
     return float(found.values[instants[moment]]) if moment in instants else found.typical
 
 
+def _edge_s(scene: Scene) -> float:
+    """How long "the start" and "the end" of a recording last."""
+    return max(min(_EDGE_SHARE * scene.duration_s, 1.0), _EDGE_SHARE * scene.duration_s / 2)
+
+
+def _has_edge(scene: Scene, motion: Motion, trait: Trait, moment: Moment) -> bool:
+    """Whether an occurrence starts, or stops, in these frames."""
+    edges = motion.path.onsets if trait == "starts" else np.roll(motion.path.onsets, -1)
+    times_s = motion.time_s[edges[motion.frames]]
+    if moment in ("start", "middle", "end"):
+        place_s = {"start": 0, "middle": scene.duration_s / 2, "end": scene.duration_s}[moment]
+        return bool((np.abs(times_s - place_s) <= 2 * _edge_s(scene)).any())
+    return bool(len(times_s)) if trait == "starts" else bool((times_s < scene.duration_s - 0.25).any())
+
+
 def _is_heard(scene: Scene, motion: Motion, moment: Moment) -> bool:
-    edge_s = min(_EDGE_SHARE * scene.duration_s, 1.0)
+    edge_s = _edge_s(scene)
     from_start, to_end = motion.start_s <= edge_s, motion.end_s >= scene.duration_s - edge_s
     if moment == "middle":
         return motion.between(scene.duration_s / 2 - edge_s, scene.duration_s / 2 + edge_s) is not None
-    always = from_start and to_end and motion.stretches == 1
+    always = from_start and to_end and len(motion.events) == 1
     return {"start": from_start, "end": to_end, "always": always}.get(moment, True)
 
 

@@ -24,7 +24,7 @@ def main(
     seed: int = 0,
 ) -> None:
     """Train the built-in reasoner's parser on the paraphrases in this package."""
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("agent").setLevel(logging.INFO)
     PARSER.check(out)
     model, words = fit(common_words(), partial(word_vectors, cache=cache), texts, epochs, seed)

@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Literal, get_args
 
-from agent.builtin.meanings import ANSWERS, Joiner
 from agent.builtin.training.grammar import Grammar, Line
+from agent.builtin.training.headings import ALTERNATIVES, Part
 from agent.builtin.training.verbs import Tense, inflect_marked
 from soundscene.queries.schema import Trait
 from soundscene.queries.traits import PATTERNS, PLACES, TRENDS
@@ -32,22 +31,11 @@ _DENYING_VERBS: list[tuple[str, Tense]] = [("~fail to", "base"), ("~avoid", "ger
 _NO_MORE = re.compile(r"^(~\w+(?: up)?) (closer|nearer|farther|further|louder|faster|more)\b")
 _WINDOWS = ("first_seconds", "last_seconds", "after_seconds", "at_seconds", "between_seconds")
 _HALVES = ("first_half", "second_half")
-_ANCHORED = ("before_other", "after_other", "since_other")
+_ANCHORED = (*["before_other", "after_other"] * 2, "since_other", "after_ending", "before_ending", "between_others")
 _INSTANTS = ("at_nearest", "at_farthest", "starting_other", "ending_other")
 _NEEDS_A_TIME = ("starts", "at_nearest", "at_farthest")
 _OVER_A_SPAN = ("speed", "path", "level", "direction_change", "distance_change", "mostly_", "same_way", "opposite_ways")
 _MOMENTS = ("start", "end", "start", "end", "middle")
-
-
-@dataclass
-class Part:
-    """One clause of a training text. Mentions and numbers are marked as in `<S the dog >`."""
-
-    text: str
-    predicate: str
-    when: str = "whole"
-    negated: bool = False
-    joiner: Joiner = "and"
 
 
 class ClauseWriter:
@@ -151,6 +139,8 @@ class ClauseWriter:
 
 def fits_topic(line: Line, topic: str) -> bool:
     if not line.topics:
+        if topic == "amount":
+            return line.predicate in ("none", "undecidable")
         return topic not in ("which", "order") or line.predicate not in (*TRENDS, *PLACES)
     return topic in line.topics or ("moving" in line.topics and topic in ("heading", "path", "range"))
 
@@ -158,22 +148,26 @@ def fits_topic(line: Line, topic: str) -> bool:
 def _whens_for(predicate: str) -> tuple[str, ...]:
     windows = (*_WINDOWS, *_HALVES, "during_other")
     if predicate in ("heard", "absent", "empty_left", "empty_right"):
-        return (*_MOMENTS, *windows, *_WINDOWS, "during_other", *_INSTANTS[2:] * 2, "after_other", "always", "ever")
+        return (*_MOMENTS, *windows, *_WINDOWS, "during_other", *_INSTANTS[2:], *_ANCHORED, "always", "ever", "ever")
+    if predicate.startswith("stretches") or predicate in ("only_when", "only", "times?"):
+        return (*windows, *_ANCHORED, "during_other", "between_seconds")
+    if predicate == "duration?":
+        return ("occasion", "occasion", "between_seconds")
     if predicate in (*_NEEDS_A_TIME, "stops"):
         return ("start", "end", "middle", "at_seconds", *windows)
     if predicate in ("turns_back", "crosses", "starts_moving", "stops_moving", "passes_by"):
         return ("ever", "ever", "ever", "middle", "at_seconds", *windows)
-    if predicate in ANSWERS["pace"]:
+    if predicate in ALTERNATIVES["pace"]:
         return ("ever", "end", "second_half")
     if predicate.startswith(("separation", "angle")):
         return ("start", "end", "at_seconds")
     if predicate in PLACES or predicate.startswith(("distance<", "distance>", "azimuth<", "azimuth>", "off_centre")):
-        return (*_MOMENTS, *_MOMENTS, *windows, *_INSTANTS, "after_other", "ever", "ever", "always", "always")
+        return (*_MOMENTS, *_MOMENTS, *windows, *_INSTANTS, *_ANCHORED[:2], "occasion", *["ever", "always"] * 2)
     if predicate in ("describe_place", "distance?", "azimuth?", "distance=", "azimuth=", "same_side", "opposite_sides"):
-        return (*_MOMENTS, *_MOMENTS, "at_seconds", "at_seconds", *windows, *_INSTANTS)
+        return (*_MOMENTS, *_MOMENTS, "at_seconds", "at_seconds", *windows, *_INSTANTS, *["occasion"] * 3)
     if predicate in TRENDS or predicate in ("moves", "still") or predicate.endswith(("_steady", "_changes")):
-        return ("start", "end", *windows, *_ANCHORED, *["ever", "always"] * 3)
-    if predicate in ("stretches?", "has_silence") or predicate.startswith(_OVER_A_SPAN):
+        return ("start", "end", *windows, *_ANCHORED[2:], "occasion", *["ever", "always"] * 3)
+    if predicate == "has_silence" or predicate.startswith(_OVER_A_SPAN):
         return windows
     if predicate in PATTERNS or predicate in ("overlaps", "nearest_distance<", "farthest_distance>", "cross_paths"):
         return ("ever", "ever", "ever", "always", "between_seconds")

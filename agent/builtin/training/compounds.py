@@ -1,20 +1,21 @@
 """Builds training texts of several clauses: alternatives, conjunctions, sequences and routes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from agent.builtin.meanings import ANSWERS, TOPICS, Form, Topic, topic_of
-from agent.builtin.training.clauses import ONE, ClauseWriter, Frame, Part
+from agent.builtin.symbols import TOPICS, Topic
+from agent.builtin.training.clauses import ONE, ClauseWriter, Frame
 from agent.builtin.training.grammar import Line
+from agent.builtin.training.headings import ALTERNATIVES, Joiner, Part, Text, topic_of
 from agent.builtin.training.verbs import inflect_marked
 from soundscene.queries.traits import PLACES
 
 WH = "<S $WHICH >"
 _OPPOSITES = [
-    *[(*ANSWERS[topic], "still") for topic in ("heading", "range")],
+    *[(*ALTERNATIVES[topic], "still") for topic in ("heading", "range")],
     *[("approaches", "recedes", last) for last in ("distance_steady", "ends_as_far", "still")],
     *[("leftward", "rightward", last) for last in ("direction_steady", "still")],
     *[("left", "right"), ("left", "right", "front"), ("front", "behind"), ("near", "far"), ("above", "below")],
-    *[("moves", "still"), ("moves", "still"), tuple(ANSWERS["level"]), tuple(ANSWERS["pace"]), ("fast", "slow")],
+    *[("moves", "still"), ("moves", "still"), tuple(ALTERNATIVES["level"]), tuple(ALTERNATIVES["pace"]), ("fast", "slow")],
 ]
 COMMON = (
     "approaches", "recedes", "leftward", "rightward", "still", "moves", "distance_steady", "direction_steady",
@@ -29,14 +30,12 @@ _ROUTE_PLACES = (
     "left", "right", "front", "left", "right", "front", "slightly_left", "slightly_right", "far_left", "far_right",
     "behind",
 )  # fmt: skip
-CHOICE_TOPICS: tuple[Topic, ...] = ("path", "path", "path", "which", "which", "heading", "range", *TOPICS[1:])
-
-
-@dataclass
-class Text:
-    parts: list[Part]
-    form: Form = "statement"
-    topic: Topic = "question"
+_LINKS: list[tuple[Joiner, bool, str]] = [
+    ("and", False, "(and|and|and also|as well as|plus|along with|, and|together with|in addition to)"),
+    ("or", False, "(or|or|, or|or else)"),
+    ("and", True, "(but no|but not|and no|without|without any|with no|, but no|yet no|and not|in the absence of)"),
+]
+CHOICE_TOPICS: tuple[Topic, ...] = ("path", "path", "path", "which", "which", "heading", "range", *TOPICS[1:-1])
 
 
 class CompoundWriter(ClauseWriter):
@@ -110,7 +109,7 @@ class CompoundWriter(ClauseWriter):
         if first not in PLACES and self.chance(0.12):
             parts[0].text = f"{self.draw('(by the end|in the end|at the end|all told) ,')} {parts[0].text}"
         for predicate in others:
-            part = self._continued(predicate, topic_of("statement", first), 0.65)
+            part = self._continued(predicate, topic_of(first), 0.65)
             link = "(or|or|, or)" if predicate == others[-1] else "(,|,|,|or)"
             parts.append(Part(f"{self.draw(link)} {part.text}", predicate, joiner="or"))
         self.add_time(parts[-1], 0.15, may_lead=False)
@@ -166,6 +165,25 @@ class CompoundWriter(ClauseWriter):
             text.parts.append(self.add_time(part, 0.06, may_lead=False))
         return text
 
+    def _presence(self) -> Text:
+        """Which sounds there were and were not: "clapping but no laughing", "did he cough or sneeze"."""
+        by_verb = self.chance(0.3)
+        thing = "<S (a|an|any|the|||) $NOUN > (||||$SOUNDING)"
+        first = self.draw("(did|does) $DOER $SOUND" if by_verb else f"$WAS_THERE (both|either||||||) {thing}")
+        parts = [Part(first, "heard")]
+        for _ in range(self.rng.choice([1, 1, 1, 1, 2])):
+            joiner, negated, link = self.rng.choice(_LINKS)
+            more = self.draw("($SOUND|$SOUND|$DOER $SOUNDED)" if by_verb else thing)
+            if negated and self.chance(0.25):
+                link, more = "(but|and|while|yet|though)", self.draw("$DOER (did not $SOUND|never $SOUNDED|did not)")
+            elif negated and by_verb:
+                link, more = "(but not|and not|but never|without)", self.draw("($SOUND|$SOUNDING)")
+            parts.append(Part(f"{self.draw(link)} {more}", "heard", negated=negated, joiner=joiner))
+        if self.chance(0.3):
+            asked = parts[0].text if self.chance(0.7) else ""
+            parts[0].text = asked or self.draw(f"$ASK_IF (there (was|is|were) {thing}|$DOER $SOUNDED)")
+        return Text(parts)
+
     def _diagonal(self) -> Text:
         """A choice that gives a sideways and a radial movement in a few words each: "closer and to the left"."""
         predicates = [self.rng.choice(group) for group in (_RADIAL, _SIDEWAYS)]
@@ -212,7 +230,7 @@ class CompoundWriter(ClauseWriter):
             first, second = self.rng.sample([rest, change], 2)
         text = self._opening(first, plain=True)
         text.parts[0].text += " " + self.draw(
-            "(first|at first|at first|initially|for a while|for (the first|) $N seconds|||||)"
+            "(first|at first|at first|initially|for a while|||||)"
         )
         if self.chance(0.2):
             phrase = self.draw(self.rng.choice(self._verb_lines(second)).template)

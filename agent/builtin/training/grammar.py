@@ -1,7 +1,7 @@
 """Reads the paraphrase files and draws texts from their templates.
 
 A template is text with alternatives, `(a|b|)`, and macros, `$NAME`, defined as `$NAME = template`. `$S`, `$O` and `$A`
-stand for the subject, object and anchor, `$T` for a time and `$V` for a value. Under a heading `[predicate]` or
+stand for the subject, object and anchor, `$T` for a time and `$V` for a value (`markup.py`). Under a heading `[predicate]` or
 `[predicate when]`, a line is one of:
 
     ~move closer                  a clause about $S; `~` marks the verb, which is inflected to fit the sentence
@@ -22,6 +22,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from random import Random
+
+from soundscene.queries.naming import stem
 
 PARAPHRASES = Path(__file__).with_name("paraphrases")
 
@@ -49,12 +51,22 @@ class Grammar:
         self.whens: dict[str, list[str]] = defaultdict(list)
         for path in sorted(PARAPHRASES.glob("*.txt")):
             self._read(path)
+        self._origins = {line.template: "clause" for line in self.lines}
+        self._origins |= {phrase.removeprefix("^"): "time" for phrases in self.whens.values() for phrase in phrases}
+        self.drawn: dict[str, str] = {}
+        """The stems of the words drawn from a clause's template or from a phrase of time, with which it was."""
+
+    def templates(self) -> list[str]:
+        return list(self._origins)
 
     def draw(self, template: str, **macros: str) -> str:
         """One text from a template. `macros` add to, or replace, those of the files."""
         pieces: list[str] = []
         self._expand(_compile(template), macros, pieces)
-        return " ".join("".join(pieces).split())
+        drawn = "".join(pieces).split()
+        if origin := self._origins.get(template):
+            self.drawn |= {stem(word.strip("~§")): origin for word in drawn}
+        return " ".join(drawn)
 
     def _expand(self, template: Template, macros: Mapping[str, str], pieces: list[str]) -> None:
         for piece in template:

@@ -1,6 +1,5 @@
 """The parser's network in torch, for training. `agent.builtin.network` runs the same thing on numpy."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,40 +8,46 @@ from safetensors.numpy import save
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
-from agent.builtin.meanings import FORMS, JOINERS, ROLES, TOPICS
-from agent.builtin.network import SCALES
+from agent.builtin.network import SCALES, symbol_names
+from agent.builtin.symbols import SLOTS, SYMBOLS, TIES, TOPICS, fits
 from audionn.int8 import quantise
 from audionn.weights import has_header_field
 from soundscene.io.writing import Output
 
-PARSER = Output("a parser's weights", lambda path: has_header_field(path, "predicates"))
-WIDTH, HIDDEN, CLAUSE_WIDTH = 72, 128, 256
-CLAUSE_HEADS = ("predicate", "when", "negated", "form")
+PARSER = Output("a parser's weights", lambda path: has_header_field(path, "trained_words"))
+WIDTH, HIDDEN = 96, 192
 # Hiding a word's own vector this often makes its frozen vector carry the meaning, as it must for unseen words.
-_OWN_VECTOR_DROPOUT = 0.25
-_INPUT_DROPOUT = 0.1
+_OWN_VECTOR_DROPOUT = 0.2
+_INPUT_DROPOUT = 0.05
 
 
 class Parser(nn.Module):
-    def __init__(self, frozen: Tensor, trained_words: int, predicates: list[str], whens: list[str]) -> None:
+    """A bidirectional LSTM reads the words. An LSTM with attention writes the tree, each operator before its arguments."""
+
+    def __init__(self, frozen: Tensor, trained_words: int) -> None:
         """The first `trained_words` rows of `frozen` belong to words of the paraphrases."""
         super().__init__()
-        self.frozen, self.trained_words, self.predicates, self.whens = frozen, trained_words, predicates, whens
+        self.frozen, self.trained_words = frozen, trained_words
+        self.allowed = torch.tensor([[fits(symbol, slot) for symbol in SYMBOLS] for slot in SLOTS])
         self.projection = nn.Linear(frozen.shape[1], WIDTH, bias=False)
         self.own = nn.Embedding(trained_words + 1, WIDTH, padding_idx=trained_words)
         self.flags, self.topics = nn.Embedding(2, WIDTH), nn.Embedding(len(TOPICS), WIDTH)
         for table in (self.own, self.flags, self.topics):
-            table.weight.data *= 0.2
-        self.lstms = nn.ModuleList(
-            nn.LSTM(width, HIDDEN, batch_first=True, bidirectional=True) for width in (WIDTH, 2 * HIDDEN)
+            table.weight.data *= 0.3
+        self.readers = nn.ModuleList(
+            nn.LSTM(width, HIDDEN // 2, batch_first=True, bidirectional=True) for width in (WIDTH, HIDDEN)
         )
-        for name, bias in self.lstms.named_parameters():
+        self.lift, self.norm = nn.Linear(WIDTH, HIDDEN), nn.LayerNorm(HIDDEN, elementwise_affine=False)
+        self.ties = nn.Linear(HIDDEN, len(TIES))
+        self.symbols, self.slots = nn.Embedding(len(SYMBOLS) + 1, HIDDEN), nn.Embedding(len(SLOTS), HIDDEN)
+        self.gist = nn.Linear(HIDDEN, HIDDEN)
+        self.writer = nn.LSTM(HIDDEN, HIDDEN, batch_first=True)
+        self.looks = nn.ModuleList(nn.Linear(HIDDEN, HIDDEN) for _ in range(3))
+        self.mixers = nn.ModuleList(nn.Linear(2 * HIDDEN, HIDDEN) for _ in range(2))
+        self.output = nn.Linear(HIDDEN, len(SYMBOLS))
+        for name, bias in self.named_parameters():
             if "bias_ih" in name:  # Open forget gates carry the start of a long question to its end.
-                bias.data[HIDDEN : 2 * HIDDEN] = 1
-        self.role, self.joiner = nn.Linear(2 * HIDDEN, len(ROLES)), nn.Linear(2 * HIDDEN, len(JOINERS))
-        self.clause = nn.Linear(4 * HIDDEN, CLAUSE_WIDTH)
-        self.predicate, self.when = nn.Linear(CLAUSE_WIDTH, len(predicates)), nn.Linear(CLAUSE_WIDTH, len(whens))
-        self.negated, self.form = nn.Linear(CLAUSE_WIDTH, 2), nn.Linear(CLAUSE_WIDTH, len(FORMS))
+                bias.data[len(bias) // 4 : len(bias) // 2] = 1
 
     def embed(self, ids: Tensor) -> Tensor:
         own_ids = ids.clamp(max=self.trained_words)
@@ -50,16 +55,23 @@ class Parser(nn.Module):
             own_ids = own_ids.masked_fill(torch.rand(ids.shape) < _OWN_VECTOR_DROPOUT, self.trained_words)
         return self.projection(self.frozen[ids]) + self.own(own_ids)
 
-    def forward(self, ids: Tensor, flags: Tensor, topics: Tensor, clause_ids: Tensor) -> dict[str, Tensor]:
-        """Texts of equal length, (texts, words). `clause_ids` numbers the clauses through the whole batch."""
-        inputs = self.embed(ids) + self.flags(flags) + self.topics(topics)[:, None]
-        states = self.lstms[0](dropout(inputs, _INPUT_DROPOUT, self.training))[0]
-        states = (states + self.lstms[1](states)[0]).flatten(0, 1).float()
-        lengths = torch.bincount(clause_ids.flatten())
-        pooled = [torch.segment_reduce(states, reduction, lengths=lengths) for reduction in ("max", "mean")]
-        hidden = torch.relu(self.clause(torch.cat(pooled, dim=1)))
-        clause_logits = {head: getattr(self, head)(hidden) for head in CLAUSE_HEADS}
-        return {"role": self.role(states), "joiner": self.joiner(states)} | clause_logits
+    def forward(
+        self, ids: Tensor, flags: Tensor, topics: Tensor, previous: Tensor, copied: Tensor, slots: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Texts of equal length, (texts, words), and their trees so far, (texts, steps). `copied` is (texts, steps,
+        words), with the word that the step before took. Gives the logits of symbols, of words to copy and of ties."""
+        inputs = dropout(self.embed(ids), _INPUT_DROPOUT, self.training) + self.flags(flags) + self.topics(topics)[:, None]
+        states = self.norm(self.readers[0](inputs)[0] + 0.3 * self.lift(inputs))
+        states = self.norm(0.5 * states + 2 * self.readers[1](states)[0])
+        drive = self.symbols(previous) + self.slots(slots) + copied @ states + self.gist(states.amax(dim=1))[:, None]
+        hidden = self.norm(self.writer(0.5 * drive)[0])
+
+        def scores(layer: int) -> Tensor:
+            return self.looks[layer](hidden) @ states.mT / HIDDEN**0.5
+
+        for layer, mixer in enumerate(self.mixers):
+            hidden = self.norm(hidden + 2 * torch.relu(mixer(torch.cat([hidden, scores(layer).softmax(-1) @ states], -1))))
+        return self.output(hidden).float().masked_fill(~self.allowed[slots], -1e4), scores(2).float(), self.ties(states).float()
 
     @torch.no_grad()
     def save(self, words: list[str], path: Path) -> None:
@@ -68,10 +80,5 @@ class Parser(nn.Module):
         tensors: dict[str, np.ndarray] = {}
         for name, value in (kept | {"word_vectors": self.eval().embed(torch.arange(len(words)))}).items():
             tensors |= {name: value.numpy()} if value.dim() == 1 else quantise(name, value.numpy(), SCALES)
-        metadata = {
-            "words": " ".join(words),
-            "trained_words": str(self.trained_words),
-            "predicates": json.dumps(self.predicates),
-            "whens": json.dumps(self.whens),
-        }
+        metadata = {"words": " ".join(words), "trained_words": str(self.trained_words), "symbols": symbol_names()}
         PARSER.write(path, save(tensors, metadata))

@@ -5,20 +5,29 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
-from agent.builtin.meanings import Form
-from agent.builtin.training.clauses import ONE, PAIR, SEVERAL, Part, fits_topic
-from agent.builtin.training.compounds import CHOICE_TOPICS, COMMON, STEPS, WH, CompoundWriter, Text
-from agent.builtin.training.grammar import Grammar
-from agent.builtin.training.verbs import inflect_marked
+from agent.builtin.network import UNKNOWN
+from agent.builtin.training.clauses import ONE, PAIR, SEVERAL, fits_topic
+from agent.builtin.training.compounds import CHOICE_TOPICS, COMMON, STEPS, WH, CompoundWriter
+from agent.builtin.training.grammar import Grammar, Line
+from agent.builtin.training.headings import Form, Part, Text, is_open
+from agent.builtin.training.verbs import SOUND_VERBS, Tense, inflect, inflect_marked
+from agent.builtin.words import is_name
+from soundscene.queries.naming import stem
 from soundscene.vocabulary import GROUPS, LABELS
 
-_DENIABLE = ("describe_place", "describe_heading")
+# Verbs that are sounds only where a paraphrase says so.
+_VERBS = (
+    *SOUND_VERBS, *SOUND_VERBS[:8] * 5, *["play", "run", "open", "close", "walk", "break", "fall"] * 2, "eat", "drink",
+    "blow", "work", "shut", "crash", "jump", "dance", "cook", "smash", "pour", "sweep", "wash", "shoot", "drop",
+)  # fmt: skip
+_TENSES: dict[str, Tense] = {"VERB": "base", "VERBS": "present", "VERBED": "past", "VERBING": "gerund"}
 _MANY = "$HOW_MANY <S $THINGS >"
 _MARKED_MACROS = {
     "S": ONE, "O": "<O $OTHER >", "A": "<A $OTHER >", "T": "<T $N >", "V": "<V $N >", "WH": WH, "MANY": _MANY,
-    "SOMETHING": "<S $SOME >", "COUNTED": "(the|) <S $THINGS >", "N": "(2|2|2|2|2|2|2|one)",
+    "SOMETHING": "<S $SOME >", "COUNTED": "(the|) <S $THINGS >", "N": "|".join([*map(str, range(2, 40)), *["one"] * 4]),
+    **{name: "|".join(f"{inflect(verb, tense)}§" for verb in _VERBS) for name, tense in _TENSES.items()},
     "OTHER": "($ONE|$ONE|$ONE|$ONE|$ONE|$ONE|$ONE|the other (one|source|sound|)|"
-             "(the others|any other $THING|him|her|he|she))",
+             "(the others|any other $THING|him|her|he|she)|(a|an|any) $NOUN|$AGENT $VERBING)",
     "X": "<X $ONE >",
     "C": "<C ($ONE|$ONE|(a|an) $NOUN) >",
 }  # fmt: skip
@@ -59,6 +68,19 @@ _OFTEN_ASKED = (
     "duration<",
     "absent",
 )
+_EVERYDAY = (
+    *["heard"] * 14, *["stretches?", "times?", "onset<", "onset>", "describe_place"] * 3,
+    *["stretches=", "stretches>", "overlaps", "only", "duration?", "nth_time?", "absent"] * 2, "stretches>=", "stretches<",
+    "stretches<=", "only_when", "each_followed_by", "each_preceded_by", "each_overlaps", "followed_by", "preceded_by",
+    "next_after", "just_before", "offset>", "offset?", "onset?", "nth_end?", "lag?", "silence?", "describe_order",
+    "duration>", "distance<", "distance>", "left", "right", "behind", "front", "approaches", "recedes", "moves", "still",
+    "unknowable", "unknowable", "same_side", "at_once", "direction_steady",
+)  # fmt: skip
+_TIMED = {"describe_place": 0.35, "heard": 0.4, "only_when": 1, "stretches?": 0.3}
+_CHOSEN_TIMES = (
+    "first_seconds", "last_seconds", "after_seconds", "at_seconds", "between_seconds", "two_instants", "during_other",
+    "before_other", "after_other", "between_others",
+)  # fmt: skip
 _AT_A_TIME = ("distance<", "distance>", "distance=", "azimuth=", "same_side")
 _CANDIDATE = f"({ONE}|{ONE}|{ONE}|{ONE}|{ONE}|{ONE}|<S (him|her) >)"
 _CANDIDATES = f"(,|,|:|) {_CANDIDATE} (or|or|or|, {ONE} or|, {ONE} , or) {_CANDIDATE}"
@@ -69,43 +91,43 @@ class TextWriter(CompoundWriter):
         """`common_words`, commonest first, stand in for names and remarks that nobody foresaw."""
         super().__init__(Grammar(Random(seed)))
         # The commonest words are grammar, not names.
-        self.odd_words = common_words[len(common_words) // 10 :]
-        self.adverbs = sorted({word for word in common_words if word.endswith("ly")} - {*self._own_words()} | {"just"})
-        self._babble = [*list(common_words[:150]) * 20, *common_words[:3000], *self._own_words() * 3]
-        odd = "|".join(self.rng.choices(self.odd_words, k=2000))
-        self.grammar.macros |= _MARKED_MACROS | {"NAME": "|".join(_NAMES)}
-        self.grammar.macros["ODD"] = odd
-        self.grammar.macros["STRANGE"] += "|$ODD"
+        own = set(re.findall(r"[a-z]{2,}", " ".join([*self.grammar.macros.values(), *self.grammar.templates()])))
+        own = set(map(stem, own))
+        odd = [word for word in common_words[len(common_words) // 25 :] if stem(word) not in own and not is_name(word)]
+        self.odd_words = odd
+        self._babble = [*list(common_words[:60]) * 20, *odd[:3000]]
+        self.grammar.macros |= _MARKED_MACROS | {"NAME": "|".join(_NAMES), "ODD": "|".join([*odd, *[UNKNOWN] * 400])}
         self._recipes: dict[Callable[[], Text], float] = {
             self._yes_no: 28, self._whole_question: 26, self._which: 14, self._count: 2, self._terse: 3,
             self._either_or: 4.5, self._joined: 12, self._sequence: 4, self._route: 4, self._stated_choice: 10,
             self._fragment_choice: 14, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
-            self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2,
+            self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 40, self._presence: 8,
+            self._amount_choice: 4, self._time_choice: 2.5,
         }  # fmt: skip
 
     def write(self) -> Text:
         text = self.rng.choices(list(self._recipes), list(self._recipes.values()))[0]()
         is_question = text.topic == "question"
-        if self.chance(0.22 if is_question else 0.08):
+        if self.chance(0.2 if is_question else 0.05):
             text.parts[-1].text += f" {self.draw('$CLOSER_WORDS')}"
-        if self.chance(0.06 if is_question else 0.03):
+        if self.chance(0.04 if is_question else 0.01):
             text.parts[-1].text += f" <Z {self.draw('$TRAILING_ASIDE', BABBLE=self.babble())} >"
-        if is_question and self.chance(0.36):
+        if is_question and self.chance(0.26):
             text.parts[0].text = f"{self._preamble(text)} {text.parts[0].text}"
         return text
 
-    def _own_words(self) -> list[str]:
-        templates = " ".join(line.template for line in self.grammar.lines)
-        return sorted(set(re.findall(r"\b[a-z]{2,}\b", templates)))
+    def stray(self) -> str:
+        """Words that would change the question, and that no query can say."""
+        return self.draw("($ODD|$ODD|$ODD|$MANNERLY|(in|with|on|for|at|near|under|like) (the|a|) ($ODD|$PROP))")
 
     def babble(self) -> str:
         return " ".join(self.rng.choices(self._babble, k=self.rng.randint(2, 9)))
 
     def _preamble(self, text: Text) -> str:
-        if self.chance(0.25):
+        if self.chance(0.45):
             return self.draw("$OPENER")
-        if self.chance(0.2) or text.form in ("which", "count"):
-            if text.form != "open" and self.chance(0.2):
+        if self.chance(0.25) or text.form in ("which", "count"):
+            if not is_open(text.parts[0].predicate) and self.chance(0.2):
                 return self.draw("$EXCEPTING ,")
             if self.chance(0.3) or text.form not in ("which", "count"):
                 return f"<Z {self.draw('$INTRODUCTION')} >"
@@ -148,18 +170,30 @@ class TextWriter(CompoundWriter):
             part = self._asked(line)
         return Text([self.add_time(part, 0.25)])
 
-    def _whole_question(self) -> Text:
-        kind = self.rng.choices(["question", "which", "count"], [20, 3, 1])[0]
-        line = self.rng.choice(self.by_kind[kind])
+    def _everyday(self) -> Text:
+        """What happened, how often and in what order, which people ask far more than their share of the templates."""
+        predicate = self.rng.choice(_EVERYDAY)
+        kinds = ("clause", "question", "which", "count")
+        line = self.rng.choice([line for kind in kinds for line in self.by_predicate[predicate, kind]])
+        if line.kind in ("clause", "plural"):
+            return Text([self.add_time(self._asked(line), 0.9 if predicate == "only_when" else 0.35)])
+        return self._whole_question(line)
+
+    def _amount_choice(self) -> Text:
+        line = self.rng.choice([line for line in self.by_kind["fragment"] if "amount" in line.topics])
+        return Text([Part(self.draw(line.template), line.predicate)], topic=self.rng.choice(line.topics))  # type: ignore[arg-type]
+
+    def _time_choice(self) -> Text:
+        when = self.rng.choice(_CHOSEN_TIMES)
+        return Text([Part(self.draw(self.rng.choice(self.grammar.whens[when])), "time", when)], topic="time")
+
+    def _whole_question(self, line: Line | None = None) -> Text:
+        line = line or self.rng.choice(self.by_kind[self.rng.choices(["question", "which", "count"], [20, 3, 1])[0]])
         part = Part(self.draw(line.template), line.predicate, line.when)
-        is_open = line.predicate.startswith(("describe", "most_at_once", "length")) or line.predicate[-1] == "?"
-        if is_open and self.chance(0.06):
+        if is_open(line.predicate) and self.chance(0.06):
             part.text = f"{self.draw('$ASK_WH')} {part.text}"
-        forms: dict[str, Form] = {"which": "which", "count": "count", "question": "open" if is_open else "statement"}
-        if line.predicate in _DENIABLE and part.text.startswith(("where", "what", "which")) and self.chance(0.06):
-            part.text, count = re.subn(r">(?= \w)(?!.*>)", "> not", part.text)
-            part.negated = bool(count)
-        return Text([self.add_time(part, 0.35 if line.predicate == "describe_place" else 0.2)], forms[kind])
+        forms: dict[str, Form] = {"which": "which", "count": "count", "question": "statement"}
+        return Text([self.add_time(part, _TIMED.get(line.predicate, 0.2))], forms[line.kind])
 
     def _which(self) -> Text:
         # Comparisons are the commonest "which" questions.
@@ -202,9 +236,7 @@ class TextWriter(CompoundWriter):
             part.text += f" {self.draw('in $WHAT $PART (of $CLIP|)' if predicate == 'heard' else '$WHEN_LAST')}"
             return Text([part], "when")
         part = self.clause(line, "inverted", ONE, plain=True)
-        # A bare "when does it ring?" asks for the onset.
-        lead = "(in|during|over) $WHAT $PART (of $CLIP|)" if predicate == "heard" else "$AT_WHAT_TIME"
-        part.text = f"{self.draw(lead)} {part.text}"
+        part.text = f"{self.draw('$AT_WHAT_TIME')} {part.text}"
         return Text([part], "when")
 
     def _cleft(self) -> Text:
@@ -251,9 +283,9 @@ class TextWriter(CompoundWriter):
     def _fragment_choice(self) -> Text:
         line = self.rng.choice(self.by_kind["fragment"])
         if self.chance(0.4):
-            common = self.rng.choice([*["name"] * 5, "none", "all", "alike", "undecidable", "amount", *COMMON[:8]])
+            common = self.rng.choice([*["name"] * 5, "none", "all", "alike", "undecidable", *COMMON[:8]])
             line = self.rng.choice(self.by_predicate[common, "fragment"])
-        topic = self.rng.choice([topic for topic in CHOICE_TOPICS if fits_topic(line, topic)])
+        topic = self.rng.choice([topic for topic in (*CHOICE_TOPICS, "amount") if fits_topic(line, topic)])
         # The question's topic is sometimes misread, and most choices mean the same whatever it is.
         if line.predicate in ("name", "early", "late", "first_half", "second_half") and self.chance(0.3):
             topic = self.rng.choice(CHOICE_TOPICS)

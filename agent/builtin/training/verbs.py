@@ -3,7 +3,21 @@
 import re
 from typing import Literal
 
+from soundscene.queries.naming import stem
+
 Tense = Literal["base", "present", "past", "gerund"]
+
+# fmt: off
+SOUND_VERBS = (
+    "speak", "talk", "ring", "bark", "laugh", "clap", "knock", "cough", "cry", "honk", "chirp", "sneeze", "snore",
+    "scream", "whistle", "meow", "moo", "oink", "bleat", "crow", "cluck", "croak", "giggle", "chuckle", "type", "flush",
+    "slam", "creak", "drip", "chime", "beep", "rain", "thunder", "vacuum", "drill", "applaud", "chat", "breathe",
+    "shatter", "tick", "boil", "sizzle", "chop", "snap", "shriek", "tweet", "squeak", "click", "sing", "shout", "howl",
+    "growl", "whisper", "hum", "buzz", "bang", "wail", "yell", "roar", "hiss", "rattle", "blare", "toll", "purr", "sob",
+)
+# fmt: on
+SOUND_STEMS = frozenset(map(stem, SOUND_VERBS))
+"""Verbs that are sounds wherever they stand. Others, such as "run", are marked in the paraphrases."""
 
 _PAST = {
     "be": "was", "become": "became", "begin": "began", "blow": "blew", "come": "came", "creep": "crept", "cut": "cut",
@@ -12,11 +26,11 @@ _PAST = {
     "lose": "lost", "make": "made", "put": "put", "ring": "rang", "rise": "rose", "run": "ran", "say": "said",
     "set": "set", "shoot": "shot", "shrink": "shrank", "sing": "sang", "sink": "sank", "sit": "sat", "slide": "slid",
     "speak": "spoke", "speed": "sped", "stand": "stood", "stick": "stuck", "sweep": "swept", "swing": "swung",
-    "take": "took", "wind": "wound",
+    "take": "took", "break": "broke", "eat": "ate", "wind": "wound",
 }  # fmt: skip
 _PRESENT = {"be": "is", "have": "has"}
 _DOUBLED = {"begin", "clap", "cut", "dip", "drop", "flip", "get", "occur", "overlap", "pan", "put", "run", "set", "sit",
-            "span", "step", "stop", "swap"}  # fmt: skip
+            "span", "slam", "drip", "chat", "chop", "snap", "hum", "sob", "step", "stop", "swap"}  # fmt: skip
 _MARKED = re.compile(r"~\s*((?:barely|hardly) )?(\w+)")
 
 
@@ -32,7 +46,7 @@ def inflect(verb: str, tense: Tense) -> str:
     if tense == "present":
         regular = verb + ("es" if verb.endswith(("s", "sh", "ch", "o", "z")) else "s")
         return _PRESENT.get(verb, verb[:-1] + "ies" if ends_in_y else regular)
-    stem = verb + verb[-1] if verb in _DOUBLED else verb.removesuffix("e")
+    root = verb + verb[-1] if verb in _DOUBLED else verb.removesuffix("e")
     if tense == "past":
-        return _PAST.get(verb, verb[:-1] + "ied" if ends_in_y else stem + "ed")
-    return "being" if verb == "be" else stem + "ing"
+        return _PAST.get(verb, verb[:-1] + "ied" if ends_in_y else root + "ed")
+    return "being" if verb == "be" else root + "ing"

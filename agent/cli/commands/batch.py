@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def batch(
-    questions_file: Annotated[Path, Argument(metavar="QUESTIONS", help="JSON Lines, or a JSON array.")],
+    questions_file: Annotated[Path, Argument(metavar="QUESTIONS", help="JSON Lines, a JSON array or CSV.")],
     clips: Annotated[Path, Option(help="The folder that holds a file named after each clip_id, at any depth.")],
     out: Annotated[Path, Option(help="Where to write the questions with their answers, as JSON Lines.")],
     chart: Annotated[Path | None, Option(help="Draw the scores as bars in this .png, .svg or .pdf file.")] = None,
@@ -59,6 +59,19 @@ def batch(
                     "{:.0%} to {:.0%}".format(*s.interval),
                     f"{s.blind_accuracy:.1%}",
                     s.cannot_tell,
+                )
+                for s in scores
+            ),
+        )
+        print_table(
+            ("Questions", "Forced choice", "Commits to", "Right when it commits", "Calibration error"),
+            (
+                (
+                    s.group,
+                    f"{s.right_when_forced / s.count:.1%}",
+                    f"{s.committed / s.count:.1%}",
+                    f"{s.right_when_committed / s.committed:.1%}" if s.committed else "",
+                    "" if s.calibration_error is None else f"{s.calibration_error:.3f}",
                 )
                 for s in scores
             ),

@@ -13,6 +13,8 @@ from soundscene.records import Scene, Track
 
 MAX_NAMED = 12
 
+BAND_STANDARD_ERRORS = 2
+
 
 def draw_scene(scene: Scene, title: str, path: Path) -> None:
     figure = Figure(figsize=(11, 5), layout="constrained")
@@ -67,10 +69,10 @@ def _draw_track(axes: dict[str, Any], track: Track, colour: str) -> Any:
         lane = np.full(len(time_s), track.id)
         return course("when", lane, lane - 0.3, lane + 0.3)
     if track.distance_m:
-        distance_m, ratio = np.array(track.distance_m), np.exp(thresholds.NOISE_MULTIPLE * track.distance_noise)
+        distance_m, ratio = np.array(track.distance_m), np.exp(BAND_STANDARD_ERRORS * track.distance_noise)
         course("distance", distance_m, distance_m / ratio, distance_m * ratio)
         if track.azimuth_deg:
             axes["above"].plot(np.radians(azimuth_deg), distance_m, "o-", color=colour, markevery=[-1])
     shown_deg = azimuth_deg if track.azimuth_deg else azimuth_deg * np.nan
-    margin_deg = thresholds.NOISE_MULTIPLE * track.azimuth_noise_deg
+    margin_deg = BAND_STANDARD_ERRORS * track.azimuth_noise_deg
     return course("direction", shown_deg, shown_deg - margin_deg, shown_deg + margin_deg)

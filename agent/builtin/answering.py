@@ -1,0 +1,89 @@
+"""From a tree to an answer with its probability. The parser's trees and a language model's both come here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.builtin.choices import MultipleChoice
+from soundscene.answers import CANNOT_TELL, NO, YES, Answer
+from soundscene.motion import warnings_for
+from soundscene.queries import Finding, Node, run
+from soundscene.queries.engine import because, leaning
+from soundscene.queries.evaluation import Evaluation
+from soundscene.queries.explaining import explained
+from soundscene.queries.schema import Unknowable
+from soundscene.queries.worlds import Heard, World, poll
+from soundscene.records import Scene
+from soundscene.thresholds import SURE_ENOUGH
+from soundscene.wording import listed
+
+
+@dataclass(frozen=True)
+class Verdict:
+    finding: Finding
+    chances: dict[str, float]
+    """Of Yes and No, or of each choice. Empty for an open question."""
+    tree: Node | None = None
+
+    def as_answer(self, scene: Scene, reasoner: str) -> Answer:
+        # With nothing to go on, "No" is the safer guess, and the first choice is as good as any.
+        guess = max(self.chances, key=lambda option: (self.chances[option], option == NO), default=None)
+        return Answer(
+            answer=self.finding.answer,
+            best_guess=guess,
+            probability=round(self.chances[guess], 3) if guess else None,
+            explanation=self.finding.explanation,
+            query=self.tree and str(self.tree),
+            evidence=self.finding.evidence,
+            reasoner=reasoner,
+            warnings=warnings_for(scene),
+        )
+
+
+def without_grounds(finding: Finding, options: Sequence[str], tree: Node | None = None) -> Verdict:
+    """For a finding that comes with no probability: certain if it is one of the options, and else no guide to them."""
+    if finding.answer in options:
+        return Verdict(finding, {option: float(option == finding.answer) for option in options}, tree)
+    return Verdict(finding, dict.fromkeys(options, 1 / len(options)) if options else {}, tree)
+
+
+def decide(scene: Scene, tree: Node, choices: Sequence[str] = (), names: frozenset[str] = frozenset()) -> Verdict:
+    if choices:
+        return _choose(scene, tree, choices, names)
+    finding = run(scene, tree)
+    chances = {} if finding.probability is None else {YES: finding.probability, NO: 1 - finding.probability}
+    return Verdict(finding, chances, tree)
+
+
+def _choose(scene: Scene, tree: Node, texts: Sequence[str], names: frozenset[str]) -> Verdict:
+    question = MultipleChoice(tree, texts, names)
+    heard = Heard(scene, question.premises)
+    evaluation, reason, winners = Evaluation(World(heard)), None, []
+    try:
+        winners = question.winners(evaluation)
+    except Unknowable as doubt:
+        reason = str(doubt)
+    result = poll(heard, lambda world: question.winners(Evaluation(world)))
+    chances = dict.fromkeys(texts, 0.0)
+    for at, text in enumerate(texts):
+        chances[text] += result.chance(at, len(texts))
+    guess = max(chances, key=chances.__getitem__)
+    answer, remark = guess, ""
+    if chances[guess] < SURE_ENOUGH:
+        answer, remark = CANNOT_TELL, _why_not(question, texts, winners, reason) or leaning(evaluation, guess, chances[guess])
+        undecidable = [text for text, choice in zip(texts, question.choices, strict=True) if choice.says("undecidable")]
+        if undecidable and reason is not None:
+            answer, chances = undecidable[0], {text: float(text == undecidable[0]) for text in texts}
+    chosen = question.choices[texts.index(guess)].tree
+    shown = chosen if chosen and chosen.kind == "truth" and answer == guess and tree.kind == "words" else tree
+    if answer == guess and tree.kind in ("number", "time"):
+        remark = f"Found: {run(scene, tree).answer}."
+    return Verdict(explained(evaluation, shown, answer, remark), chances, tree)
+
+
+def _why_not(question: MultipleChoice, texts: Sequence[str], winners: list[int], reason: str | None) -> str:
+    if reason is not None:
+        return because(reason) or "So no choice can be checked."
+    unread = [f'"{text}"' for text, choice in zip(texts, question.choices, strict=True) if not choice.tree and choice.verdict is None]
+    if not winners:
+        return f"No choice fits the tracks{f', and {listed(unread)} was not understood' if unread else ''}."
+    return f"{listed([f'"{texts[at]}"' for at in winners])} fit equally well." if len(winners) > 1 else ""

@@ -1,0 +1,50 @@
+"""What the parser writes: the operators of the query language, and a few more for choices."""
+
+from typing import Literal, get_args
+
+from soundscene.queries.language import LITERAL, OPERATORS, Kind, Operator, table_of
+
+Topic = Literal[
+    "question", "path", "place", "heading", "range", "level", "pace", "balance", "which", "order", "time", "amount"
+]  # fmt: skip
+"""What a choice answers. "Left" is a place after "where is it?" and a heading after "which way does it go?"."""
+TOPICS: tuple[Topic, ...] = get_args(Topic)
+
+_MORE = (
+    Operator("subject", "sounds"),  # What the question is about.
+    Operator("unknown", "words"),  # Something that no track shows, such as a colour.
+    Operator("Untrue", "words", ("sounds",)),  # "Which statement is false?"
+    Operator("Amount", "words", ("sense", "number")),
+    *(Operator(name, "words") for name in ("all", "none", "alike", "undecidable")),
+)
+GRAMMAR = table_of((*OPERATORS, *_MORE))
+
+COPIED: tuple[Kind, ...] = ("sounds", "name", "number")
+"""Literals of these kinds are copied from the text."""
+JOIN = "Join"
+CONSTANTS = ("0", "0.5", "1", "2", "-1")
+"""Numbers that a word can imply: "again" is more than 1."""
+SYMBOLS: tuple[Operator, ...] = (
+    *(Operator(LITERAL, kind) for kind in COPIED),
+    *GRAMMAR.values(),
+    *(Operator(JOIN, kind, ("name", "name")) for kind in COPIED[:2]),  # A name of several words.
+    *(Operator(number, "number") for number in CONSTANTS),
+)
+INDEX = {(symbol.name, symbol.gives): index for index, symbol in enumerate(SYMBOLS)}
+SLOTS: tuple[tuple[int, int], ...] = (
+    (-1, 0),
+    *((index, place) for index, symbol in enumerate(SYMBOLS) for place in range(len(symbol.takes))),
+)
+"""Each place where a symbol can stand, as (its parent, which argument). The first is the root."""
+SLOT_INDEX = {slot: index for index, slot in enumerate(SLOTS)}
+
+FREE, LEFT_OVER = "<free>", "<left over>"
+TIES = (FREE, LEFT_OVER, LITERAL, *dict.fromkeys(symbol.name for symbol in GRAMMAR.values()))
+"""What a word can be tied to: nothing, since it only makes the sentence; nothing, though it matters; or a node."""
+
+
+def fits(symbol: Operator, slot: tuple[int, int]) -> bool:
+    parent, place = slot
+    if parent < 0:
+        return symbol.gives in ("truth", "sounds", "number", "time", "words")
+    return symbol.gives == SYMBOLS[parent].takes[place]

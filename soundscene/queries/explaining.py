@@ -1,0 +1,80 @@
+"""What an answer rests on, in words."""
+
+from collections.abc import Iterable
+
+from soundscene.queries import naming
+from soundscene.queries.evaluation import TIMINGS, Evaluation
+from soundscene.queries.language import LITERAL, Node
+from soundscene.queries.phrases import noun, say
+from soundscene.queries.quantities import title
+from soundscene.queries.schema import MAX_CITED, Finding
+from soundscene.queries.stretches import Stretch
+from soundscene.wording import evidence, listed, name_of, sentence
+
+MAX_EVIDENCE = 50
+
+_OF_TIME = frozenset(
+    {*TIMINGS, "heard", "starts", "stops", "pauses", "alone", "overlaps", "ends_before", "starts_after", "inside",
+     "covers", "followed_by", "preceded_by", "overlap", "silence", "lag", "timing"}
+)  # fmt: skip
+
+
+def explained(
+    evaluation: Evaluation, query: Node, answer: str, remark: str = "", found: Iterable[Stretch] | None = None
+) -> Finding:
+    """After `evaluation` has run the query. `found` are the sounds that are the answer, if not those that passed."""
+    scene, notes = evaluation.scene, evaluation.world.notes
+    passed = {one.id: one for one in (evaluation.found.values() if found is None else found)}
+    cited = {**passed, **evaluation.cited} if found is None else {**evaluation.cited, **passed}
+    cited = dict(sorted(cited.items(), key=lambda item: item[0] not in passed))
+    if not cited and not notes:
+        cited = {motion.track.id: Stretch(motion) for motion in evaluation.world.sources()}
+    words = (node for node in query.walk() if not node.arguments and node.kind in ("test", "quantity", "relation", "gap", "aspect"))
+    only_times = all(node.name in _OF_TIME for node in words)
+    remarks = [*_names(evaluation), remark, _figures(evaluation)]
+    if not scene.tracks and not notes:
+        remarks.append("No sound was heard.")
+    if query.name == "Any" and 0 < len(passed) < len(evaluation.cited) and not only_times and len(query.names) == 1:
+        remarks.append(f"That holds for {names_of(evaluation, passed.values())} only.")
+    return Finding(
+        answer=answer,
+        remark=" ".join(filter(None, remarks)),
+        track_ids=list(passed),
+        evidence=[evidence(one.motion, scene, only_times) for one in list(cited.values())[:MAX_EVIDENCE]],
+        checked=_checked(query),
+    )
+
+
+def names_of(evaluation: Evaluation, sounds: Iterable[Stretch], most: int = MAX_EVIDENCE) -> str:
+    tracks = list({one.id: one.motion.track for one in sounds}.values())
+    more = [f"{len(tracks) - most} more"] if len(tracks) > most else []
+    return listed([*(name_of(track, evaluation.scene) for track in tracks[:most]), *more])
+
+
+def _names(evaluation: Evaluation) -> list[str]:
+    """What became of the names that have no track of their own."""
+    world, remarks = evaluation.world, []
+    absent = list(dict.fromkeys(noun(name) for name, note in world.notes.items() if note == "absent"))
+    if absent:
+        remarks.append(sentence(f"no {' and no '.join(absent[:MAX_CITED])} was heard"))
+    for name in (name for name, note in world.notes.items() if note == "taken"):
+        remarks.append(f'Taking "{name}" to mean {name_of(world.named(name)[0].track, world.scene)}.')
+    return remarks
+
+
+def _figures(evaluation: Evaluation) -> str:
+    """The numbers that were compared."""
+    quantities = list(dict.fromkeys(quantity for _, quantity in evaluation.compared))
+    tracks = {track.id: track for track in evaluation.scene.tracks}
+    if len(quantities) != 1 or quantities[0] in ("onset", "offset") or len(evaluation.compared) > MAX_CITED:
+        return ""
+    each = [f"{value.text} for {name_of(tracks[id], evaluation.scene)}" for (id, _), value in evaluation.compared.items()]
+    return sentence(f"{title(quantities[0])}: {listed(each)}")
+
+
+def _checked(query: Node) -> str:
+    """Nothing for a query so plain that its evidence restates it."""
+    is_plain = query.arguments and query[0].name == LITERAL and naming.normalise(str(query[0].value)) != ""
+    if not query.arguments or (is_plain and not any(argument.arguments for argument in query.arguments)):
+        return ""
+    return f"Checked {'whether ' if query.kind == 'truth' else ''}{say(query)}."

@@ -1,0 +1,95 @@
+"""A query in words, so that an answer can say what was checked."""
+
+from soundscene.queries.language import LITERAL, TABLE, Node
+from soundscene.queries.naming import kinds_named, known_names, normalise
+from soundscene.queries.quantities import title
+from soundscene.wording import called
+
+# fmt: off
+TRAITS = {
+    "heard": "was heard", "pauses": "paused", "starts": "started", "stops": "stopped", "moves": "moved",
+    "still": "stayed still", "turns_back": "turned back", "returns": "came back to where it began",
+    "passes_by": "passed by", "circles": "circled", "fast": "moved fast", "slow": "moved slowly", "speeds_up": "sped up",
+    "slows_down": "slowed down", "steady_speed": "kept a steady speed", "starts_moving": "set off after a rest",
+    "stops_moving": "came to rest", "approaches": "came closer", "recedes": "moved away", "nears": "came closer",
+    "leaves": "moved away", "distance_changes": "changed its distance", "distance_steady": "kept its distance",
+    "closer_then_farther": "came closer and then moved away", "farther_then_closer": "moved away and then came back",
+    "ends_as_far": "ended as far away as it began", "ends_same_direction": "ended in the direction where it began",
+    "leftward": "moved to the left", "rightward": "moved to the right", "clockwise": "moved clockwise",
+    "anticlockwise": "moved anticlockwise", "direction_changes": "changed direction",
+    "direction_steady": "kept its direction", "crosses": "changed sides", "crosses_leftward": "crossed to the left",
+    "crosses_rightward": "crossed to the right", "keeps_side": "kept to one side",
+    "toward_centre": "moved towards the centre", "away_from_centre": "moved away from the centre", "rises": "rose",
+    "sinks": "sank", "louder": "got louder", "quieter": "got quieter", "level_steady": "kept its level",
+    "mostly_direction": "changed more in direction", "mostly_distance": "changed more in distance",
+    "only_direction": "changed only in direction", "only_distance": "changed only in distance",
+    "both_change": "changed in direction and distance", "equal_change": "changed as much in direction as in distance",
+    "left": "was on the left", "right": "was on the right", "front": "was in front", "behind": "was behind",
+    "slightly_left": "was slightly left", "slightly_right": "was slightly right", "far_left": "was far to the left",
+    "far_right": "was far to the right", "left_of_centre": "was left of centre", "right_of_centre": "was right of centre",
+    "front_half": "was in the front half", "back_half": "was in the back half", "to_one_side": "was to one side",
+    "above": "was above", "below": "was below", "near": "was near", "far": "was far away",
+}
+_WORDS = {
+    "overlaps": "overlapped with", "ends_before": "ended before", "starts_after": "started after the end of",
+    "same_side": "was on the same side as", "opposite_sides": "was on the other side from",
+    "same_way": "moved the same way as", "opposite_ways": "moved the opposite way to", "cross_paths": "crossed paths with",
+    "converge": "got closer to", "diverge": "got farther from", "inside": "fell within", "covers": "lasted through",
+    "followed_by": "was soon followed by", "preceded_by": "came soon after",
+    "<": "less than", "<=": "at most", "=": "equal to", ">=": "at least", ">": "more than",
+    "overall": "overall", "start": "at the start", "middle": "in the middle", "end": "at the end",
+    "ever": "at some point", "always": "throughout", "first_half": "in the first half",
+    "second_half": "in the second half", "at_nearest": "at its nearest", "at_farthest": "at its farthest",
+}
+_COMPARATIVES = {
+    "distance": ("was closer than", "was as far as", "was farther than"),
+    "azimuth": ("was right of", "was in the direction of", "was left of"),
+    "onset": ("started before", "started with", "started after"),
+    "offset": ("ended before", "ended with", "ended after"),
+    "duration": ("was briefer than", "lasted as long as", "lasted longer than"),
+    "level": ("was quieter than", "was as loud as", "was louder than"),
+    "speed": ("was slower than", "was as fast as", "was faster than"),
+}
+# fmt: on
+_ORDINALS = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
+_NO_ARTICLE = frozenset({"he", "she", "someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody"})
+
+
+def say(node: Node) -> str:
+    if node.name == LITERAL:
+        return _literal(node)
+    if node.kind == "quantity":
+        return title(node.name)  # type: ignore[arg-type]
+    parts = [say(argument) for argument in node.arguments]
+    match node.name, [argument.name for argument in node.arguments]:
+        case "Than", [quantity, "<" | "=" | ">" as sense, _] if quantity in _COMPARATIVES:
+            return f"{_COMPARATIVES[quantity]['<=>'.index(sense)]} {parts[2]}"
+        case "Before" | "After", ["While" | "At" | "Start" | "End"]:
+            return f"{node.name.lower()} {parts[0].partition(' ')[2]}"
+        case "At" | "Between" | "Last", [*names] if set(names) == {LITERAL}:
+            parts = [f"{part} s" for part in parts]
+        case "Nth" | "Occasion", [*_, "literal"]:
+            parts[-1] = _ORDINALS.get(round(float(parts[-1])), f"{parts[-1]}th")
+        case "Count", ["Events"]:
+            return f"the number of times that {say(node[0][0])} was heard"
+        case "Not", ["Any"] if node[0][1].name == "heard":
+            return f"{say(node[0][0])} was not heard"
+        case "Not", _ if node.kind == "test" and parts[0].startswith("was "):
+            return f"was not {parts[0].removeprefix('was ')}"
+    reads = TABLE[node.name, node.kind].reads if (node.name, node.kind) in TABLE else ""
+    words = TRAITS if node.kind == "test" else _WORDS
+    return reads.format(*parts) if reads else words.get(node.name, node.name.replace("_", " "))
+
+
+def noun(name: str) -> str:
+    """A name as it was asked, or else the vocabulary's word for it: "knocked" is a knock."""
+    is_plain = normalise(name) in known_names() and name not in _NO_ARTICLE and name not in ("him", "her", "his")
+    return called(name if is_plain else kinds_named(name)[0])
+
+
+def _literal(node: Node) -> str:
+    if isinstance(node.value, tuple):
+        return f"track {', '.join(map(str, node.value))}"
+    if isinstance(node.value, float):
+        return f"{node.value:g}"
+    return node.value if node.value in _NO_ARTICLE else f"the {noun(node.value)}" if node.value else "any sound"

@@ -1,0 +1,246 @@
+"""Truth as a probability: scenes are drawn from the tracks' uncertainty, and a query is run exactly on each."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from zlib import crc32
+
+import numpy as np
+
+from soundscene.geometry import FRAMES_PER_S, fold_deg
+from soundscene.motion import Motion, Path
+from soundscene.queries.naming import ANY_SOUND, Fit, fit, kinds_named, normalise, why_not_ruled_out
+from soundscene.queries.schema import Unknowable
+from soundscene.records import UNKNOWN_LABEL, Scene, Track
+from soundscene.uncertainty import AZIMUTH_SPREAD_DEG, LOG_DISTANCE_SPREAD, quantile, sign
+from soundscene.vocabulary import LABELS
+
+DRAWS = 48
+# Fewer are drawn where all agree, or where a query touches so many tracks that it would be slow.
+DRAWS_IF_UNANIMOUS, MIN_DRAWS, WORK_BUDGET = 24, 3, 1200
+
+RUNNER_UP_SHARES = (0.4, 0.15, 0.08)
+"""Of the chance that a label is wrong. The rest is spread over all other labels."""
+MISSED = 0.04
+"""That a sound which is asked after is there, though it has no track."""
+PREMISE_ODDS = 200.0
+"""Whoever asks what "the dog" did has reason to think that there is one. This is how far that raises the odds."""
+MISSED_PREMISE_ODDS = 0.5
+"""The odds that such a sound is there without a track, against its not being there."""
+MAY_BE = 0.5
+# A track's standard errors are of a change. Its place as a whole is off by these many of them, and a floor.
+AZIMUTH_OFFSET, LOG_DISTANCE_OFFSET, LOG_DISTANCE_OFFSET_FLOOR = 0.7, 0.5, 0.15
+
+
+class Heard:
+    """A scene as it was heard. What no draw changes is worked out here, once."""
+
+    def __init__(self, scene: Scene, expected: Collection[str] = ()) -> None:
+        """`expected` are the names whose sounds the question takes for granted."""
+        self.scene, self.expected = scene, expected
+        self.motions = [Motion.of(track) for track in scene.tracks]
+        self.is_exact = all(
+            track.confidence == 1 and not track.azimuth_noise_deg and not track.distance_noise for track in scene.tracks
+        )
+        self.in_doubt = not self.is_exact
+        self._chances: dict[str, np.ndarray] = {}
+        self._near: dict[tuple[int, float], set[int]] = {}
+
+    def chances(self, name: str) -> np.ndarray:
+        """For each track, that it is the sound of that name."""
+        if name not in self._chances:
+            best = max((fit(track.label, name) for track in self.scene.tracks), default=Fit.NO)
+            self._chances[name] = np.array([_chance(track, name, best) for track in self.scene.tracks])
+            self.in_doubt |= bool((self._chances[name] % 1).any())
+        return self._chances[name]
+
+    def near_in_time(self, motion: Motion, reach_s: float) -> set[int]:
+        """The ids of the tracks that sound with this one, or within `reach_s` of it."""
+        if (key := (motion.track.id, reach_s)) not in self._near or motion.track.id < 0:
+            starts, ends, ids = self._events
+            own = Motion(motion.path, np.arange(len(motion.path.time_s))).events
+            own_starts, own_ends = np.array([(event.start_s - reach_s, event.end_s + reach_s) for event in own]).T
+            near = np.searchsorted(own_starts, ends) > np.searchsorted(own_ends, starts, "right")
+            self._near[key] = set(ids[near].tolist())
+        return self._near[key]
+
+    @cached_property
+    def _events(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rows = [(event.start_s, event.end_s, event.track.id) for motion in self.motions for event in motion.events]
+        starts, ends, ids = np.reshape(rows, (-1, 3)).T
+        return starts, ends, ids.astype(int)
+
+
+class World:
+    """One way that the scene may truly have been. Without a `draw`, the likeliest."""
+
+    def __init__(self, heard: Heard, draw: int | None = None, names_in_doubt: bool = True) -> None:
+        self.heard, self.scene, self.draw = heard, heard.scene, draw
+        self.work = 0
+        self.notes: dict[str, str] = {}
+        """For each name that has no track of its own label, what became of it."""
+        self._names_in_doubt = names_in_doubt and draw is not None
+        self._named: dict[str, list[Motion]] = {}
+        self._drawn: dict[int, Motion] = {}
+
+    def sources(self) -> list[Motion]:
+        return [self._motion(at) for at in range(len(self.heard.motions))]
+
+    def named(self, name: str) -> list[Motion]:
+        """Raises Unknowable for a sound that has no track and yet cannot be ruled out."""
+        if normalise(name) in ANY_SOUND:
+            return self.sources()
+        if name not in self._named:
+            self._named[name] = self._find(name)
+        return self._named[name]
+
+    def _find(self, name: str) -> list[Motion]:
+        tracks, chances = self.scene.tracks, self.heard.chances(name)
+        if self._names_in_doubt:
+            found = [at for at in np.flatnonzero(chances) if self._dice(tracks[at].id)[0] < chances[at]]
+        else:
+            best = max((fit(track.label, name) for track in tracks), default=Fit.NO)
+            found = [at for at, track in enumerate(tracks) if fit(track.label, name) == best > Fit.MAY_BE]
+        if found:
+            return [self._motion(at) for at in found]
+        is_expected = name in self.heard.expected
+        # A track that another name of the question has for its own cannot be this sound too.
+        others = [other for other in self.heard.expected if not set(kinds_named(other)) & set(kinds_named(name))]
+        taken = {motion.track.id for other in others for motion in self._named.get(other, ())}
+        odds = [PREMISE_ODDS * chance * (is_expected and track.id not in taken) for track, chance in zip(tracks, chances, strict=True)]  # fmt: skip
+        missed = 0 if self.heard.is_exact else MISSED_PREMISE_ODDS if is_expected else MISSED
+        odds += [missed, 1]
+        dice = self._dice(crc32(name.encode())) if self._names_in_doubt else None
+        at = int(np.argmax(odds) if dice is None else np.searchsorted(np.cumsum(odds), dice[0] * sum(odds)))
+        if at < len(tracks):
+            self.notes[name] = "taken"
+            return [self._motion(at)]
+        if reason := why_not_ruled_out(self.scene, name):
+            raise Unknowable(reason)
+        if dice is None and chances.max(initial=0) >= MAY_BE / 2:
+            raise Unknowable(f'what was heard may or may not be "{name}"')
+        if at == len(tracks) and dice is not None:
+            return [_missed_sound(self.scene, name, dice)]
+        self.notes[name] = "absent"
+        return []
+
+    def _motion(self, at: int) -> Motion:
+        heard = self.heard.motions[at]
+        if self.draw is None or not (heard.track.azimuth_noise_deg or heard.track.distance_noise):
+            return heard
+        if at not in self._drawn:
+            path = _DrawnPath(heard.path, self._dice(heard.track.id), self.scene.layout == "foa")
+            self._drawn[at] = Motion(path, heard.frames)
+        return self._drawn[at]
+
+    def _dice(self, seed: int) -> list[float]:
+        return _latin_hypercube(seed)[self.draw or 0]
+
+
+@dataclass(frozen=True)
+class Poll[T]:
+    votes: Counter[T]
+    draws: int
+    reason: str
+    """Why the draws without a vote have none."""
+    is_exact: bool
+
+    def chance(self, outcome: T, options: int) -> float:
+        """Draws without a vote count for all options alike. A few dozen draws cannot show a certainty."""
+        doubt = 0 if self.is_exact else 0.5
+        return (self.votes[outcome] + (self.draws - self.votes.total() + doubt) / options) / (self.draws + doubt)
+
+
+def poll[T: Hashable](
+    heard: Heard, decide: Callable[[World], Iterable[T]], names_in_doubt: bool = True
+) -> Poll[T]:
+    """`decide` gives the outcomes that share a world's vote. A world that gives none does not count: where one of
+    several choices is right, a world in which none is right is not the true one."""
+    votes: Counter[T] = Counter()
+    reason, draws, work = "", 0, 0
+    for draw in range(DRAWS):
+        world = World(heard, draw, names_in_doubt)
+        try:
+            outcomes = list(decide(world))
+        except Unknowable as doubt:
+            reason, draws = reason or str(doubt), draws + 1
+        else:
+            draws += bool(outcomes)
+            for outcome in outcomes:
+                votes[outcome] += 1 / len(outcomes)  # type: ignore[assignment]
+        work += world.work
+        is_unanimous = draw + 1 >= DRAWS_IF_UNANIMOUS and max(votes.values(), default=0) in (0, draw + 1)
+        if not heard.in_doubt or is_unanimous or (work > WORK_BUDGET and draw + 1 >= MIN_DRAWS):
+            break
+    return Poll(votes, max(draws, (draw + 1) // 3, 1), reason, not heard.in_doubt)
+
+
+class _DrawnPath(Path):
+    def __init__(self, heard: Path, dice: list[float], is_all_round: bool) -> None:
+        self.track, self.time_s, self.onsets = heard.track, heard.time_s, heard.onsets
+        self.azimuth_belief = self.distance_belief = None
+        self._heard, self._dice, self._is_all_round = heard, dice, is_all_round
+
+    @cached_property
+    def azimuth_deg(self) -> np.ndarray | None:
+        if not (belief := self._heard.azimuth_belief):
+            return self._heard.azimuth_deg
+        values = belief.draw(*self._dice[1:3]) + quantile(self._dice[3]) * AZIMUTH_OFFSET * belief.noise * sign(belief.median)
+        return values if self._is_all_round else values.clip(-90, 90)
+
+    @cached_property
+    def log_distance(self) -> np.ndarray | None:
+        if not (belief := self._heard.distance_belief):
+            return self._heard.log_distance
+        offset = np.hypot(LOG_DISTANCE_OFFSET_FLOOR, LOG_DISTANCE_OFFSET * belief.noise)
+        return belief.draw(*self._dice[4:6]) + quantile(self._dice[6]) * offset
+
+    @cached_property
+    def elevation_deg(self) -> np.ndarray | None:
+        return self._heard.elevation_deg
+
+
+def _chance(track: Track, name: str, best: Fit) -> float:
+    own = fit(track.label, name)
+    # Beside "music", the cello is not what "the music" means.
+    if own > Fit.MAY_BE and own < best:
+        return 0.0
+    worth = {Fit.NO: 0.0, Fit.MAY_BE: MAY_BE if best <= Fit.MAY_BE else 0.0, Fit.KIND: 1.0, Fit.EXACT: 1.0}
+    is_unknown = track.label == UNKNOWN_LABEL and not own
+    runners_up = list(zip(track.other_labels, RUNNER_UP_SHARES, strict=False))
+    otherwise = sum(worth[fit(label, name)] * share for label, share in runners_up)
+    otherwise += (1 - sum(share for _, share in runners_up)) * _share_of_labels(name)
+    return otherwise if is_unknown else track.confidence * worth[own] + (1 - track.confidence) * otherwise
+
+
+@lru_cache(4096)
+def _share_of_labels(name: str) -> float:
+    return sum(fit(label, name) > Fit.MAY_BE for label in LABELS) / len(LABELS)
+
+
+@lru_cache(2048)
+def _latin_hypercube(seed: int) -> list[list[float]]:
+    """(draws, dice), between 0 and 1. The seed is fixed, so the same question gets the same answer."""
+    strata = np.tile((np.arange(DRAWS)[:, None] + 0.5) / DRAWS, 9)
+    return np.random.default_rng(abs(seed)).permuted(strata, axis=0).tolist()
+
+
+def _missed_sound(scene: Scene, name: str, dice: list[float]) -> Motion:
+    """A source of which nothing is known: anywhere, at any time, and as likely to move as not."""
+    frames = max(round(scene.duration_s * FRAMES_PER_S), 1)
+    count = min(frames, 3 * FRAMES_PER_S)
+    time_s = (int(dice[7] * (frames - count)) + np.arange(count)) / FRAMES_PER_S
+    along = np.linspace(-0.5, 0.5, count)
+    azimuth_deg = 360 * dice[3] - 180 + (dice[1] < 0.5) * quantile(dice[2]) * AZIMUTH_SPREAD_DEG * along
+    log_distance = 2 * dice[6] - 0.3 + (dice[4] < 0.5) * quantile(dice[5]) * LOG_DISTANCE_SPREAD * along
+    has_places = scene.layout != "mono"
+    track = Track.model_construct(
+        id=-1 - crc32(name.encode()),
+        label=name,
+        confidence=1.0,
+        time_s=time_s.tolist(),
+        azimuth_deg=(azimuth_deg if scene.layout == "foa" else fold_deg(azimuth_deg)).tolist() if has_places else None,
+        distance_m=np.exp(log_distance).tolist() if has_places else None,
+    )
+    return Motion.of(track)
