@@ -69,10 +69,11 @@ _SPELLED_OUT = [
             rf"\b({'|'.join(_TENS)})[ -]({'|'.join(_NUMBER_WORDS[1:10])})\b",
             lambda found: f"{_VALUES[found[1]] + _VALUES[found[2]]:g}",
         ),
-        (r"\bno[ -]one\b", "nobody"),
+        (r"\b(any|some|every|no)1\b", r"\1one"),
+        (r"\bno[ -]?one\b", "nobody"),
         (r"\bcan'?t\b|\bcannot\b", "can not"),
         (r"\b(do|does|did|is|was|are|were|has|have|had|could|would)n'?t\b", r"\1 not"),
-        (r"\b(what|where|who|how|there|that)s\b", r"\1 's"),
+        (r"\b(what|where|who|how|there|that|he|she|anyone|someone|anybody|somebody)s\b", r"\1 's"),
         (r"'re\b", " are"),
         (r"'d\b", " did"),
         (r"-+>|\u2192|(?<=[\ds])\s?[-\u2013]\s?(?=\d)", " to "),
@@ -118,7 +119,8 @@ _SPELLED_OUT = [
 ]
 _SHORTHAND = {"u": "you", "ur": "your", "l": "left", "r": "right", "vs": "or", "versus": "or", "b4": "before"}
 _SHORTHAND |= {"fella": "guy", "leftish": "left", "rightish": "right", "centreish": "centre"}
-_SHORTHAND |= {"gettin": "getting", "comin": "coming", "goin": "going", "movin": "moving", "btw": "between"}
+_SHORTHAND |= {"gettin": "getting", "comin": "coming", "goin": "going", "movin": "moving", "btwn": "between"}
+_SHORTHAND |= {"cos": "because", "coz": "because", "cuz": "because", "tho": "though", "smth": "something"}
 _SHORTHAND |= {"pls": "please", "plz": "please", "dist": "distance", "dir": "direction", "rn": "now", "abt": "about"}
 _SHORTHAND |= {"ya": "you", "n": "and", "w": "with", "thru": "through", "til": "until", "x": "times", "wat": "what"}
 CLOCK_TIME = re.compile(r"\b\d[\d:.]* ?(?:[ap]\.?m\b|o.?clock)|\b(?:midnight|noon|midday)\b", re.IGNORECASE)

@@ -27,7 +27,9 @@ type Reading = tuple[Measurement, Stretch | None]
 """A number, with the sound that it is of."""
 
 MOVEMENTS = frozenset({*traits.TRENDS, *traits.PATTERNS}) - {"pauses"}
-TIMINGS = frozenset({"onset", "offset", "duration", "events", "stretches"})
+TIMINGS = frozenset(
+    {"onset", "offset", "duration", "events", "stretches", "longest_event", "shortest_event", "longest_pause"}
+)
 _INSTANTS: dict[str, Quantity] = {"at_nearest": "nearest_time", "at_farthest": "farthest_time"}
 _NOT_NAMED = "that needs a time in the recording, not a part of a sound's own course"
 

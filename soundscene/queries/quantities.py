@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from math import exp
 
 import numpy as np
@@ -136,6 +137,10 @@ def _moving_span(motion: Motion) -> tuple[float, float]:
     return span
 
 
+def _longest_pause(motion: Motion) -> Measurement:
+    return _seconds(max((after.start_s - before.end_s for before, after in pairwise(motion.events)), default=0.0))
+
+
 def _speed(motion: Motion) -> Measurement:
     speed = speed_m_per_s(motion)
     return Measurement(speed, "m/s", thresholds.SAME_SHARE * speed)
@@ -172,6 +177,9 @@ _READERS: dict[Quantity, tuple[str, Callable[[Motion, Moment], Measurement]]] = 
     "duration": ("time heard", lambda m, _: _seconds(m.heard_s)),
     "stretches": ("number of separate stretches", lambda m, _: Measurement(m.stretches, "", 0)),
     "events": ("number of occurrences", lambda m, _: Measurement(len(m.events), "", 0)),
+    "longest_event": ("longest occurrence", lambda m, _: _seconds(max(e.end_s - e.start_s for e in m.events))),
+    "shortest_event": ("shortest occurrence", lambda m, _: _seconds(min(e.end_s - e.start_s for e in m.events))),
+    "longest_pause": ("longest pause", lambda m, _: _longest_pause(m)),
     "nearest_time": ("time of the nearest point", lambda m, _: _extreme_time(m, -1)),
     "farthest_time": ("time of the farthest point", lambda m, _: _extreme_time(m, 1)),
     "crossing_time": ("time of crossing", lambda m, _: _crossing_time(m)),

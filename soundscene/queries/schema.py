@@ -29,7 +29,7 @@ Quantity = Literal[
     "path", "speed", "angular_speed", "radial_speed", "level",
     "onset", "offset", "duration", "stretches", "nearest_time", "farthest_time", "crossing_time", "turning_time",
     "setting_off_time", "halting_time", "fastest_time", "leftmost_time", "rightmost_time",
-    "leftmost", "rightmost", "turns", "crossings", "events",
+    "leftmost", "rightmost", "turns", "crossings", "events", "longest_event", "shortest_event", "longest_pause",
 ]
 Relation = Literal[
     "overlaps", "ends_before", "starts_after", "same_side", "opposite_sides", "same_way", "opposite_ways",

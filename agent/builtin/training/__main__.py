@@ -9,7 +9,7 @@ import typer
 
 from agent.builtin.network import WEIGHTS
 from agent.builtin.training.fit import fit
-from agent.builtin.training.model import PARSER
+from agent.builtin.training.model import CHECKPOINT, PARSER
 from agent.builtin.training.word_vectors import common_words, word_vectors
 from soundscene.errors import EarwitnessError
 
@@ -19,15 +19,20 @@ def main(
     cache: Annotated[Path, typer.Option(help="An .npz file that keeps MiniLM's word vectors.")] = Path(
         "runs/words.npz"
     ),
-    texts: Annotated[int, typer.Option(min=100, help="How many paraphrases to draw.")] = 500_000,
-    epochs: Annotated[int, typer.Option(min=1)] = 3,
+    texts: Annotated[int, typer.Option(min=100, help="How many paraphrases to draw.")] = 240_000,
+    epochs: Annotated[int, typer.Option(min=1)] = 1,
     seed: int = 0,
+    checkpoint: Annotated[
+        Path | None, typer.Option(help="Keep the unrounded weights in this file, and go on from it if it exists.")
+    ] = None,
 ) -> None:
     """Train the built-in reasoner's parser on the paraphrases in this package."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("agent").setLevel(logging.INFO)
     PARSER.check(out)
-    model, words = fit(common_words(), partial(word_vectors, cache=cache), texts, epochs, seed)
+    if checkpoint:
+        CHECKPOINT.check(checkpoint)
+    model, words = fit(common_words(), partial(word_vectors, cache=cache), texts, epochs, seed, checkpoint)
     model.save(words, out)
 
 

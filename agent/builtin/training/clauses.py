@@ -154,7 +154,7 @@ def _whens_for(predicate: str) -> tuple[str, ...]:
     if predicate == "duration?":
         return ("occasion", "occasion", "between_seconds")
     if predicate in (*_NEEDS_A_TIME, "stops"):
-        return ("start", "end", "middle", "at_seconds", *windows)
+        return ("start", "end", "middle", "at_seconds", "before_ending", *windows)
     if predicate in ("turns_back", "crosses", "starts_moving", "stops_moving", "passes_by"):
         return ("ever", "ever", "ever", "middle", "at_seconds", *windows)
     if predicate in ALTERNATIVES["pace"]:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import batched
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -17,7 +18,7 @@ from agent.builtin.training.examples import Example, draw_example
 from agent.builtin.training.model import Parser
 from agent.builtin.training.texts import TextWriter
 from agent.builtin.words import form_of, is_name
-from audionn.devices import has_fast_bfloat16
+from audionn.training.muon import Muon
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,10 @@ type Batch = tuple[tuple[Tensor, ...], tuple[Tensor, Tensor, Tensor]]
 """The network's inputs, then the symbols, the words to copy and the ties that it should give."""
 
 _BATCH_SIZE = 64
-_PEAK_LR = 3e-3
+# A batch holds texts of one length, so a step takes several.
+_BATCHES_A_STEP = 3
+_PEAK_LR, _WARM_UP_STEPS, _DECAY_SHARE = 6e-3, 30, 0.8
+_HIDDEN_LAYERS = ("readers", "writer", "looks", "mixers", "gist", "lift")
 _PADDING = -100
 # A common word gets a vector of its own only if the paraphrases use it, not for turning up at random.
 _MIN_SHARE = 1 / 10_000
@@ -33,9 +37,14 @@ _TIE_INDEX = {tie: at for at, tie in enumerate(TIES)}
 
 
 def fit(
-    common_words: Sequence[str], vectors_for: Callable[[list[str]], Tensor], texts: int, epochs: int, seed: int
+    common_words: Sequence[str],
+    vectors_for: Callable[[list[str]], Tensor],
+    texts: int,
+    epochs: int,
+    seed: int,
+    checkpoint: Path | None = None,
 ) -> tuple[Parser, list[str]]:
-    """Draw `texts` paraphrases and train on them. Returns the parser and its words."""
+    """Draw `texts` paraphrases and train on them, from `checkpoint` if it exists. Returns the parser and its words."""
     torch.manual_seed(seed)
     writer = TextWriter(seed, common_words)
     examples = [draw_example(writer) for _ in range(texts)]
@@ -46,41 +55,51 @@ def fit(
     trained = [word for word, count in counts.most_common() if count >= _MIN_SHARE * texts or word not in odd]
     words = list(dict.fromkeys([*trained, UNKNOWN, *common_words]))
     model = Parser(vectors_for(words), len(trained))
+    if checkpoint and checkpoint.exists():
+        model.resume(words, checkpoint)
     _optimise(model, batches_of(examples, words), epochs, Random(seed))
+    if checkpoint:
+        model.save_checkpoint(words, checkpoint)
     return model, words
 
 
 def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> None:
-    optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _PEAK_LR, total_steps=epochs * len(batches), pct_start=0.05, anneal_strategy="linear", cycle_momentum=False
-    )
-    has_bfloat16 = has_fast_bfloat16("cpu")  # Twice as fast where it is native.
-    for epoch in range(epochs):
-        rng.shuffle(batches)
-        right, total = 0, 0
-        for inputs, (symbols, copies, ties) in batches:
-            with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
-                symbol_logits, copy_logits, tie_logits = model(*inputs)
-            loss = cross_entropy(symbol_logits.flatten(0, 1), symbols.flatten(), reduction="sum")
-            copying = copies.any(dim=-1)
-            loss -= copy_logits[copying].log_softmax(-1).masked_fill(~copies[copying], -1e4).logsumexp(-1).sum()
-            loss += 0.3 * cross_entropy(tie_logits.flatten(0, 1), ties.flatten(), reduction="sum")
-            optimiser.zero_grad()
-            (loss / _BATCH_SIZE).backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0, foreach=True)
-            optimiser.step()
-            schedule.step()
-            right += int(((symbol_logits.argmax(dim=-1) == symbols) | (symbols == _PADDING)).all(dim=1).sum())
-            total += len(symbols)
-        log.info("epoch %d: %.1f %% of training texts get every operator right", epoch + 1, 100 * right / total)
+    hidden = [weight for name, weight in model.named_parameters() if name.startswith(_HIDDEN_LAYERS)]
+    outer = [weight for name, weight in model.named_parameters() if not name.startswith(_HIDDEN_LAYERS)]
+    optimiser = Muon([{"params": hidden}, {"params": outer, "orthogonal": False}], _PEAK_LR, weight_decay=0.03)
+    steps = [some for _ in range(epochs) for some in batched(rng.sample(batches, len(batches)), _BATCHES_A_STEP, strict=False)]
+    right, total = 0, 0
+    for step, some in enumerate(steps):
+        for group in optimiser.param_groups:
+            group["lr"] = _PEAK_LR * min((step + 1) / _WARM_UP_STEPS, 1, (1 - step / len(steps)) / _DECAY_SHARE)
+        optimiser.zero_grad()
+        for batch in some:
+            loss, is_right = _loss(model, batch)
+            (loss / _BATCH_SIZE / _BATCHES_A_STEP).backward()
+            right, total = right + int(is_right.sum()), total + len(is_right)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0, foreach=True)
+        optimiser.step()
+        if (step + 1) % 100 == 0:
+            log.info("step %d of %d: %.1f %% of texts get every operator right", step + 1, len(steps), 100 * right / total)
+            right, total = 0, 0
+
+
+def _loss(model: Parser, batch: Batch) -> tuple[Tensor, Tensor]:
+    """Summed over the texts; and for each, whether all its operators were right."""
+    inputs, (symbols, copies, ties) = batch
+    symbol_logits, copy_logits, tie_logits = model(*inputs)
+    loss = cross_entropy(symbol_logits.flatten(0, 1), symbols.flatten(), reduction="sum")
+    copying = copies.any(dim=-1)
+    loss -= copy_logits[copying].log_softmax(-1).masked_fill(~copies[copying], -1e4).logsumexp(-1).sum()
+    loss += 0.3 * cross_entropy(tie_logits.flatten(0, 1), ties.flatten(), reduction="sum")
+    return loss, ((symbol_logits.argmax(dim=-1) == symbols) | (symbols == _PADDING)).all(dim=1)
 
 
 def batches_of(examples: list[Example], words: list[str]) -> list[Batch]:
     """Texts are grouped by length, so that only trees are padded."""
     index = {word: at for at, word in enumerate(words)}
     by_length = defaultdict(list)
-    for example in sorted(examples, key=lambda example: len(example.steps) // 6):
+    for example in sorted(examples, key=lambda example: len(example.steps) // 3):
         by_length[len(example.tokens)].append(example)
     return [_batch(some, index) for group in by_length.values() for some in batched(group, _BATCH_SIZE, strict=False)]
 

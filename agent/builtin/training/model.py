@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors import safe_open
 from safetensors.numpy import save
 from torch import Tensor, nn
 from torch.nn.functional import dropout
@@ -15,6 +16,7 @@ from audionn.weights import has_header_field
 from soundscene.io.writing import Output
 
 PARSER = Output("a parser's weights", lambda path: has_header_field(path, "trained_words"))
+CHECKPOINT = Output("a parser's checkpoint", lambda path: has_header_field(path, "own_words"))
 WIDTH, HIDDEN = 96, 192
 # Hiding a word's own vector this often makes its frozen vector carry the meaning, as it must for unseen words.
 _OWN_VECTOR_DROPOUT = 0.2
@@ -71,7 +73,20 @@ class Parser(nn.Module):
 
         for layer, mixer in enumerate(self.mixers):
             hidden = self.norm(hidden + 2 * torch.relu(mixer(torch.cat([hidden, scores(layer).softmax(-1) @ states], -1))))
-        return self.output(hidden).float().masked_fill(~self.allowed[slots], -1e4), scores(2).float(), self.ties(states).float()
+        return self.output(hidden).masked_fill(~self.allowed[slots], -1e4), scores(2), self.ties(states)
+
+    def save_checkpoint(self, words: list[str], path: Path) -> None:
+        tensors = {name: value.numpy() for name, value in self.state_dict().items()}
+        CHECKPOINT.write(path, save(tensors, {"own_words": " ".join(words[: self.trained_words])}))
+
+    def resume(self, words: list[str], path: Path) -> None:
+        """The paraphrases may have gained or lost words since."""
+        with safe_open(path, "pt") as stored:
+            state = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+            rows = {word: row for row, word in enumerate(stored.metadata()["own_words"].split())}
+        # The last row is all zeros.
+        state["own.weight"] = state["own.weight"][[*(rows.get(word, -1) for word in words[: self.trained_words]), -1]]
+        self.load_state_dict(state)
 
     @torch.no_grad()
     def save(self, words: list[str], path: Path) -> None:

@@ -74,9 +74,12 @@ _EVERYDAY = (
     "stretches<=", "only_when", "each_followed_by", "each_preceded_by", "each_overlaps", "followed_by", "preceded_by",
     "next_after", "just_before", "offset>", "offset?", "onset?", "nth_end?", "lag?", "silence?", "describe_order",
     "duration>", "distance<", "distance>", "left", "right", "behind", "front", "approaches", "recedes", "moves", "still",
-    "unknowable", "unknowable", "same_side", "at_once", "direction_steady",
+    "unknowable", "unknowable", "same_side", "at_once", "direction_steady", "longest_event?", "longest_event>",
+    "shortest_event?", "longest_pause?", "longest_pause>", "is_a", "is_a", "duration>", "duration>", "duration<",
+    "describe_path", "describe_heading", "describe_range", "azimuth>", "azimuth<", "path>", "approaches", "recedes",
+    "moves", "still", "distance<", "distance>", "leftward", "rightward", "ends_before",
 )  # fmt: skip
-_TIMED = {"describe_place": 0.35, "heard": 0.4, "only_when": 1, "stretches?": 0.3}
+_TIMED = {"describe_place": 0.35, "describe_path": 0.35, "describe_heading": 0.3, "describe_range": 0.3, "heard": 0.4, "only_when": 1, "stretches?": 0.3}
 _CHOSEN_TIMES = (
     "first_seconds", "last_seconds", "after_seconds", "at_seconds", "between_seconds", "two_instants", "during_other",
     "before_other", "after_other", "between_others",
@@ -100,9 +103,9 @@ class TextWriter(CompoundWriter):
         self._recipes: dict[Callable[[], Text], float] = {
             self._yes_no: 28, self._whole_question: 26, self._which: 14, self._count: 2, self._terse: 3,
             self._either_or: 4.5, self._joined: 12, self._sequence: 4, self._route: 4, self._stated_choice: 10,
-            self._fragment_choice: 14, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
-            self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 40, self._presence: 8,
-            self._amount_choice: 4, self._time_choice: 2.5,
+            self._fragment_choice: 17, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
+            self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 70, self._presence: 10,
+            self._amount_choice: 4, self._time_choice: 2.5, self._excepting: 4,
         }  # fmt: skip
 
     def write(self) -> Text:
@@ -178,6 +181,15 @@ class TextWriter(CompoundWriter):
         if line.kind in ("clause", "plural"):
             return Text([self.add_time(self._asked(line), 0.9 if predicate == "only_when" else 0.35)])
         return self._whole_question(line)
+
+    def _excepting(self) -> Text:
+        """ "Did anything but the dog move?", with the exception before, inside or after the clause."""
+        line = self._line(self.rng.choice(("heard", "heard", "heard", "moves", "moves", *COMMON)))
+        is_which, place = self.chance(0.2), self.rng.randrange(3)
+        subject = f"{WH if is_which else '$ELSE'} {'$EXCEPTING' if place == 1 else ''}"
+        part = self.clause(line, "declared" if is_which else "inverted", subject, plain=True)
+        part.text = self.draw("$EXCEPTING , " * (place == 0)) + f" {part.text} " + self.draw("$EXCEPTING" * (place == 2))
+        return Text([self.add_time(part, 0.15, may_lead=False)], "which" if is_which else "statement")
 
     def _amount_choice(self) -> Text:
         line = self.rng.choice([line for line in self.by_kind["fragment"] if "amount" in line.topics])

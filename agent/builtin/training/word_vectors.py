@@ -24,18 +24,24 @@ def common_words() -> list[str]:
 
 def word_vectors(words: Sequence[str], cache: Path) -> torch.Tensor:
     """(words, SIZE), of about unit variance. Encoded words are kept in `cache` for the next run."""
+    # The axes come from the common words alone, so that a word keeps its vector when the paraphrases change.
+    common = common_words()
+    words = [*common, *words]
     known: dict[str, np.ndarray] = {}
     if cache.exists():
         with np.load(cache) as stored:
             known = dict(zip(stored["words"].tolist(), stored["vectors"], strict=True))
-    if missing := [word for word in words if word not in known]:
+    if missing := [word for word in dict.fromkeys(words) if word not in known]:
         known |= zip(missing, _encode(missing), strict=True)
         np.savez(packed := io.BytesIO(), words=list(known), vectors=np.stack(list(known.values())))
         write_file(cache, packed.getvalue())
     vectors = torch.nn.functional.normalize(torch.from_numpy(np.stack([known[word] for word in words])), dim=1)
-    vectors -= vectors.mean(dim=0)
-    projected = vectors @ torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -SIZE:]
-    return projected / projected.std(dim=0).sqrt() / projected.std().sqrt()
+    vectors -= vectors[: len(common)].mean(dim=0)
+    basis = vectors[: len(common)]
+    axes = torch.linalg.eigh(basis.T @ basis).eigenvectors[:, -SIZE:]
+    axes *= axes.sum(dim=0).sign()
+    spread = (basis @ axes).std(dim=0)
+    return vectors[len(common) :] @ axes / (spread * spread.square().mean().sqrt()).sqrt()
 
 
 def _encode(words: list[str]) -> np.ndarray:
