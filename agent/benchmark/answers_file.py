@@ -16,7 +16,8 @@ type Row = dict[str, Any]
 
 def _holds_answers(path: Path) -> bool:
     try:
-        return all("predicted" in question.model_fields_set for question in read_questions(path))
+        is_answered = all("predicted" in question.model_fields_set for question in read_questions(path))
+        return is_answered and path.read_bytes().startswith(b"{")  # A CSV of them is the user's own work.
     except InputError:
         return False
 

@@ -11,6 +11,7 @@ from soundscene.answers import CANNOT_TELL, NO, YES
 
 _Z_95 = 1.96
 CALIBRATION_BINS = 10
+_VERDICTS = {YES: ("yes", "y", "true", "t", "1"), NO: ("no", "n", "false", "f", "0")}
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,19 @@ def answer_key(row: Row) -> str:
         return key
     if (letter := re.fullmatch(r"\(?([a-z])(?:[).:]\s*(.*))?", key, re.IGNORECASE)) and choices:
         place = ord(letter[1].lower()) - ord("a")
-        return choices[place] if place < len(choices) else key
-    spellings = {YES: ("yes", "y", "true", "t", "1"), NO: ("no", "n", "false", "f", "0")}
-    return next((word for word, ways in spellings.items() if key.strip(" .").casefold() in ways), key)
+        if place < len(choices):
+            return choices[place]
+    return next((option for option in choices or (YES, NO) if _verdict(option) == _verdict(key) != ""), key)
+
+
+def unusable_keys(rows: Sequence[Row]) -> list[Row]:
+    """The rows whose true answer is none of their choices, so that no answer can be right."""
+    chosen = (row for row in rows if row.get("answer") and row.get("choices"))
+    return [row for row in chosen if not any(_same(one, answer_key(row)) for one in (*row["choices"], CANNOT_TELL))]
+
+
+def _verdict(text: str) -> str:
+    return next((word for word, ways in _VERDICTS.items() if text.strip(" .").casefold() in ways), "")
 
 
 def _calibration_error(rows: Sequence[Row]) -> float | None:

@@ -1,5 +1,7 @@
 """Reading users' files, with errors that name the file; and the JSON of scenes and descriptions."""
 
+import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,10 +38,25 @@ def open_text(path: Path) -> Iterator[str]:
     """The text of a UTF-8 file, under the same terms as `open_input`."""
     with open_input(path) as file:
         try:
-            text = file.read().decode("utf-8-sig")
+            text = _decoded(file.read())
         except UnicodeDecodeError as error:
             raise InputError("not UTF-8 text; save it as UTF-8") from error
         yield text
+
+
+def _decoded(data: bytes) -> str:
+    """Windows and spreadsheets also save UTF-16, and their own code page with nothing to mark it."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16")
+    else:
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            if re.search(rb"[\x00-\x08]", data):
+                raise
+            text = data.decode("cp1252")
+    # Joining files leaves byte-order marks inside, and Windows' `copy` ends them with Ctrl-Z.
+    return re.sub("(?m)^\ufeff", "", text).removesuffix("\x1a")
 
 
 def first_problem(error: ValidationError) -> str:

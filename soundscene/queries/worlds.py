@@ -45,13 +45,19 @@ class Heard:
         )
         self.in_doubt = not self.is_exact
         self._chances: dict[str, np.ndarray] = {}
+        self._best_fits: dict[str, Fit] = {}
         self._near: dict[tuple[int, float], set[int]] = {}
+
+    def best_fit(self, name: str) -> Fit:
+        if name not in self._best_fits:
+            self._best_fits[name] = max((fit(track.label, name) for track in self.scene.tracks), default=Fit.NO)
+        return self._best_fits[name]
 
     def chances(self, name: str) -> np.ndarray:
         """For each track, that it is the sound of that name."""
         if name not in self._chances:
-            best = max((fit(track.label, name) for track in self.scene.tracks), default=Fit.NO)
-            self._chances[name] = np.array([_chance(track, name, best) for track in self.scene.tracks])
+            each = (_labels(track, name, self.best_fit(name)) for track in self.scene.tracks)
+            self._chances[name] = np.array([sum(share * worth for share, worth in labels) for labels in each])
             self.in_doubt |= bool((self._chances[name] % 1).any())
         return self._chances[name]
 
@@ -98,9 +104,9 @@ class World:
     def _find(self, name: str) -> list[Motion]:
         tracks, chances = self.scene.tracks, self.heard.chances(name)
         if self._names_in_doubt:
-            found = [at for at in np.flatnonzero(chances) if self._dice(tracks[at].id)[0] < chances[at]]
+            found = [at for at in np.flatnonzero(chances).tolist() if self._is_called(tracks[at], name)]
         else:
-            best = max((fit(track.label, name) for track in tracks), default=Fit.NO)
+            best = self.heard.best_fit(name)
             found = [at for at, track in enumerate(tracks) if fit(track.label, name) == best > Fit.MAY_BE]
         if found:
             return [self._motion(at) for at in found]
@@ -124,6 +130,14 @@ class World:
             return [_missed_sound(self.scene, name, dice)]
         self.notes[name] = "absent"
         return []
+
+    def _is_called(self, track: Track, name: str) -> bool:
+        """A track has one label in a world, so it is never both the man and the woman."""
+        left = self._dice(track.id)[0]
+        for share, worth in _labels(track, name, self.heard.best_fit(name)):
+            if (left := left - share) < 0:
+                return worth == 1 or (worth > 0 and self._dice(track.id + crc32(name.encode()))[8] < worth)
+        return False
 
     def _motion(self, at: int) -> Motion:
         heard = self.heard.motions[at]
@@ -201,17 +215,16 @@ class _DrawnPath(Path):
         return self._heard.elevation_deg
 
 
-def _chance(track: Track, name: str, best: Fit) -> float:
+def _labels(track: Track, name: str, best: Fit) -> list[tuple[float, float]]:
+    """For its own label, each runner-up and all the rest: the chance that it is true, and that it then fits the name."""
     own = fit(track.label, name)
-    # Beside "music", the cello is not what "the music" means.
-    if own > Fit.MAY_BE and own < best:
-        return 0.0
+    if Fit.MAY_BE < own < best:  # Beside "music", the cello is not what "the music" means.
+        return []
     worth = {Fit.NO: 0.0, Fit.MAY_BE: MAY_BE if best <= Fit.MAY_BE else 0.0, Fit.KIND: 1.0, Fit.EXACT: 1.0}
-    is_unknown = track.label == UNKNOWN_LABEL and not own
-    runners_up = list(zip(track.other_labels, RUNNER_UP_SHARES, strict=False))
-    otherwise = sum(worth[fit(label, name)] * share for label, share in runners_up)
-    otherwise += (1 - sum(share for _, share in runners_up)) * _share_of_labels(name)
-    return otherwise if is_unknown else track.confidence * worth[own] + (1 - track.confidence) * otherwise
+    sure = 0 if track.label == UNKNOWN_LABEL and not own else track.confidence
+    runners_up = zip(track.other_labels, RUNNER_UP_SHARES, strict=False)
+    named = [(sure, worth[own]), *(((1 - sure) * share, worth[fit(label, name)]) for label, share in runners_up)]
+    return [*named, (1 - sum(share for share, _ in named), _share_of_labels(name))]
 
 
 @lru_cache(4096)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from agent.benchmark.batch import Clips, answer_batch
-from agent.benchmark.scoring import score
+from agent.benchmark.scoring import score, unusable_keys
 from agent.cli import options
 from agent.cli.plots.scores import check_chart, draw_chart
 from agent.cli.terminal import print_table, progress
@@ -48,6 +48,9 @@ def batch(
     with progress("Answering", len(questions)) as advance:
         rows = answer_batch(questions, folder, listen_options, chosen, out, advance, None if no_cache else SceneCache())
 
+    if unusable := unusable_keys(rows):
+        first = unusable[0]
+        log.warning('%d keys name no choice and count as wrong, such as "%s" for "%s".', len(unusable), first["answer"], first["prompt"])
     if scores := score(rows):
         print_table(
             ("Questions", "Count", "Accuracy", "95% interval", "Blind guess", "Cannot tell"),

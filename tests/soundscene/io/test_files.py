@@ -13,7 +13,7 @@ from soundscene.records import Scene, Track
         (b'{"duration_s": 1, "layout": "stereo"', "Invalid JSON"),
         (b'{"boxes": []}', "duration_s"),
         (b'{"format_version": 2, "duration_s": 1, "layout": "mono", "tracks": []}', "format_version"),
-        ("{}".encode("utf-16"), "UTF-8"),
+        (b"\x00\xff\x81", "UTF-8"),
     ],
 )
 def test_other_json_is_not_taken_for_a_scene(tmp_path, content, message):

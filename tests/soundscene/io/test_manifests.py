@@ -11,9 +11,13 @@ HEADER = "path,kind,label,split\n"
 CLEAN = HEADER + "man.flac,event,male speech,train\nwoman.flac,event,female speech,train\nman.flac,background,hum,train"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     "text",
     [
+        CLEAN.replace("woman.flac", ".\\woman.flac"),
+        "sep=;\r" + CLEAN.replace(",", ";").replace("\n", "\r"),
+        CLEAN.replace("woman", HEADER + "woman"),
         CLEAN.replace("female speech,train", "female speech,Train"),
         CLEAN.replace("female speech,train", "female speech,train\N{NO-BREAK SPACE}"),
         CLEAN.replace("background", " Background "),
@@ -24,9 +28,9 @@ CLEAN = HEADER + "man.flac,event,male speech,train\nwoman.flac,event,female spee
         "Sounds, by split\n\n" + CLEAN.replace(",", "\t").replace("\n", "\r\n\t\t\r\n"),
     ],
 )
-def test_every_reader_keeps_every_row_however_it_is_typed(manifest, tmp_path, text):
+def test_every_reader_keeps_every_row_however_it_is_typed(manifest, tmp_path, text, encoding):
     shutil.copytree(manifest.parent, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "index.csv").write_text(text, encoding="utf-8")
+    (tmp_path / "index.csv").write_text(text, encoding=encoding, newline="")
     bank, clips = read_bank(tmp_path / "index.csv", "train"), read_clip_texts(tmp_path / "index.csv", "train")
     assert (list(bank.events), bank.background_labels) == (["male speech", "female speech"], ["hum"])
     assert [clip.labels for clip in clips.values()] == [{"male speech"}, {"female speech"}]
