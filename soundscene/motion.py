@@ -151,7 +151,9 @@ class Motion:
         """The same for (spans, 2), which are in order and apart."""
         slack = FRAME_S / 100
         starts, ends = spans_s[:, 0], np.maximum(spans_s[:, 1] - slack, spans_s[:, 0] + slack)
-        inside = np.searchsorted(starts - FRAME_S + slack, self.time_s, "right") > np.searchsorted(ends, self.time_s, "right")
+        inside = np.searchsorted(starts - FRAME_S + slack, self.time_s, "right") > np.searchsorted(
+            ends, self.time_s, "right"
+        )
         return Motion(self.path, self.frames[inside]) if inside.any() else None
 
     def part(self, from_share: float, to_share: float) -> Motion:
@@ -219,7 +221,9 @@ class Motion:
     def log_distance(self) -> Course | None:
         if self.path.log_distance is None:
             return None
-        return self._course(self.path.log_distance[self.frames], thresholds.LOG_DISTANCE_FLOOR, self.path.distance_belief)
+        return self._course(
+            self.path.log_distance[self.frames], thresholds.LOG_DISTANCE_FLOOR, self.path.distance_belief
+        )
 
     @cached_property
     def level(self) -> Course | None:

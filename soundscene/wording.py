@@ -53,7 +53,10 @@ def name_of(track: Track, scene: Scene | None = None) -> str:
 
 def _side(track: Track) -> str | None:
     """Only for a source that never leaves it."""
-    sides = {zone(azimuth).replace("slightly", "on the") for azimuth in (track.azimuth_deg or [])[:: len(track.time_s) // 8 + 1]}
+    sides = {
+        zone(azimuth).replace("slightly", "on the")
+        for azimuth in (track.azimuth_deg or [])[:: len(track.time_s) // 8 + 1]
+    }
     return sides.pop() if len(sides) == 1 else None
 
 

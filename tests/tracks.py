@@ -27,6 +27,13 @@ def track(label="male speech", azimuth=0, distance=2, span=(0, 5), elevation=Non
     )
 
 
+def bouts(label, *spans, azimuth=0, distance=2):
+    """A source that keeps still, and sounds in each of `spans`."""
+    time_s = [time_s for span in spans for time_s in track(span=span).time_s]
+    places = {"azimuth_deg": [azimuth] * len(time_s), "distance_m": [distance] * len(time_s)}
+    return Track(id=0, label=label, confidence=1, time_s=time_s, **places)
+
+
 def scene(*tracks, **fields):
     numbered = [one.model_copy(update={"id": number}) for number, one in enumerate(tracks)]
     return Scene(**{"duration_s": 5, "layout": "stereo", "listened_for": list(LABELS)} | fields, tracks=numbered)

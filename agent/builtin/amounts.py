@@ -12,7 +12,9 @@ ROUGH_SHARE, ROUGH_TOLERANCES = 0.35, 4
 
 
 def asks_when(question: Node) -> bool:
-    return question.kind == "time" or (question.name == "Measure" and question[1].name.endswith(("onset", "offset", "_time")))
+    return question.kind == "time" or (
+        question.name == "Measure" and question[1].name.endswith(("onset", "offset", "_time"))
+    )
 
 
 def fit(evaluation: Evaluation, question: Node, choice: Node) -> float:
@@ -66,11 +68,16 @@ def _fit_in_time(evaluation: Evaluation, question: Node, choice: Node) -> float:
     wanted = list(time.spans_s if time.spans_s is not None else [third(time.moment, *extent)])
     if time.is_instant:
         tolerance = Measurement(0, "s", max(0.25, 0.015 * extent[1]))
-        misses = [min(max(start - at, at - end, 0) + 0.2 * min(abs(start - at), 1) for start, end in spans) for at, _ in wanted]
+        misses = [
+            min(max(start - at, at - end, 0) + 0.2 * min(abs(start - at), 1) for start, end in spans)
+            for at, _ in wanted
+        ]
         fits = [_nearness(tolerance, miss) for miss in misses]
         return sum(fits) if all(fits) else 0
     # How much of the sound lies in the choice, and then how little else does.
-    return _share_inside(spans, wanted) * (0.9 + 0.1 * _share_inside([(a, min(b, extent[1])) for a, b in wanted], spans))
+    return _share_inside(spans, wanted) * (
+        0.9 + 0.1 * _share_inside([(a, min(b, extent[1])) for a, b in wanted], spans)
+    )
 
 
 def _share_inside(spans: list[Span], others: list[Span]) -> float:

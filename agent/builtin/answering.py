@@ -1,7 +1,7 @@
 """From a tree to an answer with its probability. The parser's trees and a language model's both come here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent.builtin.choices import MultipleChoice
 from soundscene.answers import CANNOT_TELL, NO, YES, Answer
@@ -24,6 +24,11 @@ class Verdict:
     """Of Yes and No, or of each choice. Empty for an open question."""
     tree: Node | None = None
 
+    def doubted(self, trust: float) -> Verdict:
+        """Its chances hold with the probability `trust`. Otherwise any option is as likely as another."""
+        chances = {option: trust * chance + (1 - trust) / len(self.chances) for option, chance in self.chances.items()}
+        return replace(self, chances=chances)
+
     def as_answer(self, scene: Scene, reasoner: str) -> Answer:
         # With nothing to go on, "No" is the safer guess, and the first choice is as good as any.
         guess = max(self.chances, key=lambda option: (self.chances[option], option == NO), default=None)
@@ -39,11 +44,10 @@ class Verdict:
         )
 
 
-def without_grounds(finding: Finding, options: Sequence[str], tree: Node | None = None) -> Verdict:
-    """For a finding that comes with no probability: certain if it is one of the options, and else no guide to them."""
-    if finding.answer in options:
-        return Verdict(finding, {option: float(option == finding.answer) for option in options}, tree)
-    return Verdict(finding, dict.fromkeys(options, 1 / len(options)) if options else {}, tree)
+def without_grounds(finding: Finding, options: Sequence[str], tree: Node | None = None, trust: float = 1) -> Verdict:
+    """For a finding that comes with no probability. One that is none of the options is no guide to them."""
+    chances = {option: float(option == finding.answer) for option in options}
+    return Verdict(finding, chances, tree).doubted(trust if finding.answer in options else 0)
 
 
 def decide(scene: Scene, tree: Node, choices: Sequence[str] = (), names: frozenset[str] = frozenset()) -> Verdict:
@@ -69,7 +73,10 @@ def _choose(scene: Scene, tree: Node, texts: Sequence[str], names: frozenset[str
     guess = max(chances, key=chances.__getitem__)
     answer, remark = guess, ""
     if chances[guess] < SURE_ENOUGH:
-        answer, remark = CANNOT_TELL, _why_not(question, texts, winners, reason) or leaning(evaluation, guess, chances[guess])
+        answer, remark = (
+            CANNOT_TELL,
+            _why_not(question, texts, winners, reason) or leaning(evaluation, guess, chances[guess]),
+        )
         undecidable = [text for text, choice in zip(texts, question.choices, strict=True) if choice.says("undecidable")]
         if undecidable and reason is not None:
             answer, chances = undecidable[0], {text: float(text == undecidable[0]) for text in texts}
@@ -83,7 +90,11 @@ def _choose(scene: Scene, tree: Node, texts: Sequence[str], names: frozenset[str
 def _why_not(question: MultipleChoice, texts: Sequence[str], winners: list[int], reason: str | None) -> str:
     if reason is not None:
         return because(reason) or "So no choice can be checked."
-    unread = [f'"{text}"' for text, choice in zip(texts, question.choices, strict=True) if not choice.tree and choice.verdict is None]
+    unread = [
+        f'"{text}"'
+        for text, choice in zip(texts, question.choices, strict=True)
+        if not choice.tree and choice.verdict is None
+    ]
     if not winners:
         return f"No choice fits the tracks{f', and {listed(unread)} was not understood' if unread else ''}."
     return f"{listed([f'"{texts[at]}"' for at in winners])} fit equally well." if len(winners) > 1 else ""

@@ -16,7 +16,9 @@ from soundscene.queries.traits import PLACES, TRENDS
 MIN_PROBABILITY = 0.3
 
 _ANYTHING, _HEARD = Node("anything", "sounds"), Node("heard", "test")
-_VERDICT = re.compile(r"\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))", re.IGNORECASE)
+_VERDICT = re.compile(
+    r"\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))", re.IGNORECASE
+)
 # fmt: off
 _TOPICS: dict[str, Topic] = {
     "place": "place", "heading": "heading", "range": "range", "spacing": "range", "loudness": "level", "pace": "pace",
@@ -115,7 +117,9 @@ class MultipleChoice:
         subject = {"subject": self.subject}
         if self.subject.name == "And" and any(node.name == "others" for node in tree.walk()) and tree.name != "Every":
             subject = {"subject": self.subject[0], "others": self.subject[1]}
-        elif rivals := [node.arguments[-1] for node in self.question.walk() if node.name in ("Than", "Relate", "While")]:
+        elif rivals := [
+            node.arguments[-1] for node in self.question.walk() if node.name in ("Than", "Relate", "While")
+        ]:
             subject["others"] = rivals[0]
         return Choice(tree.replaced(meant | subject), verdict)
 

@@ -61,19 +61,27 @@ def parse(text: str, topic: Topic = "question", names: frozenset[str] = frozense
     for draft in _search(states, tokens):
         tree = _tree(iter(draft.steps), tokens)
         probability = draft.probability + (found[tree].probability if tree in found else 0)
-        found[tree] = Reading(tree, probability, _left_over(tree, tokens, ties, {tokens[at] for _, at in draft.steps if at >= 0}))
+        found[tree] = Reading(
+            tree, probability, _left_over(tree, tokens, ties, {tokens[at] for _, at in draft.steps if at >= 0})
+        )
     return tuple(sorted(found.values(), key=lambda reading: -reading.probability))
 
 
 def is_english(text: str, names: frozenset[str] = frozenset()) -> bool:
     """Whether enough of it is words that the parser has seen."""
     tokens = [token for token in tokens_of(text, names) if token not in ",.:"]
-    return 2 * sum(shipped().was_trained_on(token) or words.is_name(token, names) for token in tokens) >= max(len(tokens), 1)
+    return 2 * sum(shipped().was_trained_on(token) or words.is_name(token, names) for token in tokens) >= max(
+        len(tokens), 1
+    )
 
 
 def telling_words(text: str, names: frozenset[str] = frozenset()) -> list[str]:
     """Those that neither make the sentence nor name a sound."""
-    return [token for token in tokens_of(text, names) if token not in words.FUNCTION_WORDS and not words.is_name(token, names)]
+    return [
+        token
+        for token in tokens_of(text, names)
+        if token not in words.FUNCTION_WORDS and not words.is_name(token, names)
+    ]
 
 
 def _search(states: np.ndarray, tokens: list[str]) -> list[_Draft]:
@@ -93,7 +101,10 @@ def _search(states: np.ndarray, tokens: list[str]) -> list[_Draft]:
                 if SYMBOLS[symbol].name == LITERAL:
                     weights = softmax(copy_logits[row]) * (is_number | (SYMBOLS[symbol].gives != "number"))
                     sources = {at: float(weights[at]) for at in np.argsort(-weights)[:2].tolist()}
-                options += [(drafts[row].probability * chances[symbol] * share, row, symbol, at) for at, share in sources.items()]
+                options += [
+                    (drafts[row].probability * chances[symbol] * share, row, symbol, at)
+                    for at, share in sources.items()
+                ]
         kept = [option for option in sorted(options, reverse=True)[:BEAM] if option[0] >= MIN_PROBABILITY]
         grown = [(row, _grown(drafts[row], float(probability), symbol, at)) for probability, row, symbol, at in kept]
         done += [draft for _, draft in grown if not draft.open_slots]

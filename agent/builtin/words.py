@@ -130,7 +130,23 @@ FUNCTION_WORDS = frozenset(
     what which who where when how any some 's , . :""".split()  # noqa: SIM905
 )
 """They make the sentence. Every other word must be tied to the query."""
-_AUXILIARIES = {"is", "was", "are", "were", "am", "do", "does", "did", "has", "have", "had", "can", "could", "would", "any"}
+_AUXILIARIES = {
+    "is",
+    "was",
+    "are",
+    "were",
+    "am",
+    "do",
+    "does",
+    "did",
+    "has",
+    "have",
+    "had",
+    "can",
+    "could",
+    "would",
+    "any",
+}
 _ASKING = {"what", "which", "who", "where", "how", "why"}
 _WORD = re.compile(r"(?<!\w)-?\d*\.?\d+|\d+|'s\b|[^\W\d_]+|[,:.]")
 

@@ -38,10 +38,14 @@ log = logging.getLogger(__name__)
 
 def answer(chat: Chat, analysis: Analysis, question: str, choices: Sequence[str], parsed: Attempt) -> CheckedAnswer:
     """`parsed` is what the built-in reasoner made of the question."""
-    steps = JsonSteps(chat, analysis, question, choices, {item.track_id for item in parsed.answer.evidence}, not parsed.understood)
+    steps = JsonSteps(
+        chat, analysis, question, choices, {item.track_id for item in parsed.answer.evidence}, not parsed.understood
+    )
     tools = [_query_tool(analysis, question), *(_shared_tool(tool, analysis) for tool in TOOLS)]
     with traced_only_on_request(chat.model.callbacks):
-        messages = create_agent(chat.model, tools, middleware=[steps]).invoke({"messages": [HumanMessage(question)]})["messages"]
+        messages = create_agent(chat.model, tools, middleware=[steps]).invoke({"messages": [HumanMessage(question)]})[
+            "messages"
+        ]
     trees = [message.artifact for message in messages if isinstance(message, ToolMessage) and message.artifact]
     return checked(analysis.scene, question, choices, parsed, messages[-1].text, trees[-1] if trees else None)
 
@@ -69,7 +73,9 @@ class JsonSteps(AgentMiddleware):
         may_query = len(results) < MAX_QUERIES and not any(result in results[:at] for at, result in enumerate(results))
         # Small models never query unless the schema leaves them no other way.
         has_result = any(isinstance(message, ToolMessage) and message.artifact for message in request.messages)
-        schema = reply_schema(self._question, self._choices, may_query=may_query, may_answer=has_result or not self._needs_query)
+        schema = reply_schema(
+            self._question, self._choices, may_query=may_query, may_answer=has_result or not self._needs_query
+        )
         ending = "" if may_query else "\n\nAnswer now, with no further query."
         # Each turn starts alike, so that the server can reuse its work.
         data = scene_message(
@@ -101,7 +107,10 @@ def instructions() -> str:
 def _results(messages: Sequence[AnyMessage]) -> list[dict[str, Any]]:
     calls = [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
     results = [message.text for message in messages if isinstance(message, ToolMessage)]
-    steps = (call["args"] if call["name"] == "query" else {"tool": call["name"], "tool_arguments": call["args"]} for call in calls)
+    steps = (
+        call["args"] if call["name"] == "query" else {"tool": call["name"], "tool_arguments": call["args"]}
+        for call in calls
+    )
     return [{**step, "result": result} for step, result in zip(steps, results, strict=True)]
 
 
@@ -138,4 +147,6 @@ def _shared_tool(tool: Callable[..., dict[str, Any]], analysis: Analysis) -> Bas
         log.debug("Result: %s", result[:_MAX_TOOL_CHARACTERS])
         return result[:_MAX_TOOL_CHARACTERS]
 
-    return StructuredTool(name=tool.__name__, description=tool.__doc__ or "", func=call, args_schema={"type": "object", "properties": {}})
+    return StructuredTool(
+        name=tool.__name__, description=tool.__doc__ or "", func=call, args_schema={"type": "object", "properties": {}}
+    )

@@ -9,6 +9,7 @@ from soundscene.answers import CANNOT_TELL, NO, YES, Answer
 from soundscene.queries import Finding, Node, naming, run
 from soundscene.queries.engine import cannot_tell
 from soundscene.records import Scene
+from soundscene.thresholds import SURE_ENOUGH
 from soundscene.vocabulary import related
 
 REASONER = "ollama"
@@ -25,10 +26,18 @@ def omitted(scene: Scene, question: str, tree: Node) -> list[str]:
     """The sounds and figures of the question that a query leaves out. It would answer a simpler question."""
     tokens = words.tokens(question)
     kinds = [kind for name in tree.names for kind in naming.kinds_named(name)]
-    kinds += [track.label for node in tree.walk() if isinstance(node.value, tuple) for track in scene.tracks if track.id in node.value]
+    kinds += [
+        track.label
+        for node in tree.walk()
+        if isinstance(node.value, tuple)
+        for track in scene.tracks
+        if track.id in node.value
+    ]
     is_of_all = any(node.name == "anything" for node in tree.walk()) and tree.kind != "truth"
     names = [token for token in tokens if naming.normalise(token) in naming.known_names() and not is_of_all]
-    missing = [name for name in names if not any(related(own, kind) for own in naming.kinds_named(name) for kind in kinds)]
+    missing = [
+        name for name in names if not any(related(own, kind) for own in naming.kinds_named(name) for kind in kinds)
+    ]
     numbers = {abs(node.value) for node in tree.walk() if isinstance(node.value, float)}
     return missing + [token for token in tokens if token[-1].isdecimal() and words.value_of(token) not in numbers]
 
@@ -56,9 +65,9 @@ def _borne_out(scene: Scene, tree: Node, claim: str, choices: Sequence[str], opt
         verdict = without_grounds(finding.model_copy(update={"answer": _nearest(finding, choices)}), choices, tree)
     if options and not verdict.chances:
         return without_grounds(cannot_tell(scene, "the language model's query gives no yes or no"), options, tree)
-    doubt = (1 - READ_RIGHTLY) / max(len(verdict.chances), 1)
-    verdict = replace(verdict, chances={option: READ_RIGHTLY * chance + doubt for option, chance in verdict.chances.items()})
-    if claim == CANNOT_TELL or (verdict.chances and claim != verdict.finding.answer):
+    agrees = claim != CANNOT_TELL and (not verdict.chances or claim == verdict.finding.answer)
+    verdict = verdict.doubted(READ_RIGHTLY if agrees else READ_RIGHTLY / 2)
+    if not agrees or verdict.chances.get(claim, 1) < SURE_ENOUGH:
         return replace(verdict, finding=verdict.finding.model_copy(update={"answer": CANNOT_TELL}))
     return verdict
 
@@ -72,5 +81,10 @@ def _nearest(finding: Finding, choices: Sequence[str]) -> str:
 
 
 def _meanings(text: str) -> set[object]:
-    tokens = (token for token in words.tokens(text) if token not in words.FUNCTION_WORDS and token not in ("about", "s", "m"))
-    return {round(value) if (value := words.number_in(token)) is not None else naming.kinds_named(naming.stem(token)) for token in tokens}
+    tokens = (
+        token for token in words.tokens(text) if token not in words.FUNCTION_WORDS and token not in ("about", "s", "m")
+    )
+    return {
+        round(value) if (value := words.number_in(token)) is not None else naming.kinds_named(naming.stem(token))
+        for token in tokens
+    }

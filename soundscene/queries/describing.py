@@ -70,11 +70,15 @@ def _of_one(evaluation: Evaluation, node: Node, one: Stretch, group: list[Stretc
         case "motion":
             courses = {"range": one.motion.log_distance, "heading": one.motion.azimuth}
             ways = [first(aspect) for aspect, course in courses.items() if course and course.changes]
-            return f"it moved {listed(ways)}" if ways else "it moved up or down" if holds("moves") else "it stayed still"
+            return (
+                f"it moved {listed(ways)}" if ways else "it moved up or down" if holds("moves") else "it stayed still"
+            )
         case "comparison" if len(group) == 2:
             other = name_of(group[1].motion.track, evaluation.scene)
             said = [say(parse(test, ("test",))).replace("the others", other) for test in _BETWEEN_TWO if holds(test)]
-            return f"{name_of(one.motion.track, evaluation.scene)} {listed(said) or f'was in the same place as {other}'}"
+            return (
+                f"{name_of(one.motion.track, evaluation.scene)} {listed(said) or f'was in the same place as {other}'}"
+            )
         case "comparison":
             return first("place")
     return first(node[1].name)

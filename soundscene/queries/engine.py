@@ -32,7 +32,9 @@ def run(scene: Scene, query: Query | Node | str) -> Finding:
         finding = _OPEN[tree.kind](evaluation, tree)
     except Unknowable as reason:
         return explained(evaluation, tree, CANNOT_TELL, because(reason))
-    if tree.kind in ("sounds", "words") and not _is_settled(heard, lambda drawn: _outcome(drawn, tree), _outcome(evaluation, tree)):
+    if tree.kind in ("sounds", "words") and not _is_settled(
+        heard, lambda drawn: _outcome(drawn, tree), _outcome(evaluation, tree)
+    ):
         return explained(evaluation, tree, CANNOT_TELL, sentence(f"{TOO_NOISY}; the likeliest is: {finding.answer}"))
     return finding
 
@@ -109,7 +111,9 @@ def _truth(heard: Heard, evaluation: Evaluation, tree: Node) -> Finding:
     if max(chance, 1 - chance) >= thresholds.SURE_ENOUGH:
         finding = explained(evaluation, tree, YES if chance > 0.5 else NO)
         return finding.model_copy(update={"holds": chance > 0.5, "probability": chance})
-    remark = because(reason or result.reason) or leaning(evaluation, YES if chance > 0.5 else NO, max(chance, 1 - chance))
+    remark = because(reason or result.reason) or leaning(
+        evaluation, YES if chance > 0.5 else NO, max(chance, 1 - chance)
+    )
     return explained(evaluation, tree, CANNOT_TELL, remark).model_copy(update={"probability": chance})
 
 
@@ -120,7 +124,9 @@ def leaning(evaluation: Evaluation, guess: str, chance: float) -> str:
     return f'{doubt}: "{guess}" has a chance of about {chance:.0%}.'
 
 
-def _is_settled(heard: Heard, outcome: Callable[[Evaluation], Hashable], likeliest: Hashable, least: float = 0.5) -> bool:
+def _is_settled(
+    heard: Heard, outcome: Callable[[Evaluation], Hashable], likeliest: Hashable, least: float = 0.5
+) -> bool:
     """An open question is about the sounds as they were named, so only their places are in doubt."""
     result = poll(heard, lambda world: [outcome(Evaluation(world))], names_in_doubt=False)
     return result.votes[likeliest] >= least * result.draws
@@ -148,7 +154,9 @@ def _number(evaluation: Evaluation, tree: Node) -> Finding:
         raise Unknowable("")
     found = [one for _, one in readings if one]
     if len(readings) > 1:
-        each = [(value.text, one and name_of(one.motion.track, evaluation.scene)) for value, one in readings[:MAX_LISTED]]
+        each = [
+            (value.text, one and name_of(one.motion.track, evaluation.scene)) for value, one in readings[:MAX_LISTED]
+        ]
         return explained(evaluation, tree, listed([f"{text} for {name}" for text, name in each]), found=found)
     value = readings[0][0]
     if tree.name == "Count" and not any(node.name == "Events" for node in tree.walk()):
@@ -160,7 +168,9 @@ def _number(evaluation: Evaluation, tree: Node) -> Finding:
 def _time(evaluation: Evaluation, tree: Node) -> Finding:
     spans = evaluation.spans(evaluation.time(tree))
     group = evaluation.sounds(tree[0]) if tree.name == "When" else []
-    finding = explained(evaluation, tree, times(spans) or "never", found=[one for one in group if evaluation.when(tree[1], one, group)])
+    finding = explained(
+        evaluation, tree, times(spans) or "never", found=[one for one in group if evaluation.when(tree[1], one, group)]
+    )
     if not spans:
         return finding.model_copy(update={"holds": False})
     start_s, end_s = max(spans, key=lambda span: span[1] - span[0])
@@ -172,4 +182,9 @@ def _words(evaluation: Evaluation, tree: Node) -> Finding:
     return explained(evaluation, tree, words(evaluation, tree), found=evaluation.sounds(tree[0]))
 
 
-_OPEN: dict[str, Callable[[Evaluation, Node], Finding]] = {"sounds": _sounds, "number": _number, "time": _time, "words": _words}
+_OPEN: dict[str, Callable[[Evaluation, Node], Finding]] = {
+    "sounds": _sounds,
+    "number": _number,
+    "time": _time,
+    "words": _words,
+}

@@ -49,7 +49,9 @@ class Evaluation:
             case "Any":
                 return bool(self._passing(node[0], node[1], needs_all=self.world.draw is None))
             case "Both":
-                return _all(partial(self.truth, Node("Any", "truth", (sounds, node[2]))) for sounds in node.arguments[:2])
+                return _all(
+                    partial(self.truth, Node("Any", "truth", (sounds, node[2]))) for sounds in node.arguments[:2]
+                )
             case "Every":
                 sounds = self.sounds(node[0])
                 return bool(sounds) and _all(partial(self.test, node[1], one, sounds) for one in sounds)
@@ -88,7 +90,9 @@ class Evaluation:
                 rivals = self._rivals(node[1], one, group, word)
                 return _any(partial(self._relate, word, one, rival) for rival in rivals)
             case "Apart":
-                gaps = (read_pair(one.motion, rival.motion, word, one.moment) for rival in self._rivals(node[1], one, group))
+                gaps = (
+                    read_pair(one.motion, rival.motion, word, one.moment) for rival in self._rivals(node[1], one, group)
+                )
                 return any(compare(gap, node[2].name, number) for gap in gaps for number, _ in self.number(node[3]))
             case "Amid":
                 sides = [_comparable(rival.read("azimuth")) for rival in self._rivals(node[0], one, group)]
@@ -98,11 +102,15 @@ class Evaluation:
             case "Then":
                 return self._then(node, one, group)
             case "alone":
-                return bool((self._voices()[to_frames(one.motion.time_s)] <= 1).sum() > thresholds.SAME_TIME_S * FRAMES_PER_S)
+                return bool(
+                    (self._voices()[to_frames(one.motion.time_s)] <= 1).sum() > thresholds.SAME_TIME_S * FRAMES_PER_S
+                )
             case "Not":
                 return not self.test(node[0], one, group)
             case "And" | "Or":
-                return (_all if node.name == "And" else _any)(partial(self.test, part, one, group) for part in node.arguments)
+                return (_all if node.name == "And" else _any)(
+                    partial(self.test, part, one, group) for part in node.arguments
+                )
         return traits.has_trait(self.scene, one.motion, word, one.moment)
 
     def time(self, node: Node) -> Time:
@@ -236,7 +244,9 @@ class Evaluation:
     def _neighbours(self, sounds: list[Stretch], way: int) -> list[Stretch]:
         """For each occurrence, that of another sound which starts next after it, or last before it."""
         ids = {one.id for one in sounds}
-        events = [one for one in self.sounds(Node("Events", "sounds", (Node("anything", "sounds"),))) if one.id not in ids]
+        events = [
+            one for one in self.sounds(Node("Events", "sounds", (Node("anything", "sounds"),))) if one.id not in ids
+        ]
         starts_s = [event.motion.start_s for event in events]
         own_s = [event.start_s for one in sounds for event in one.motion.events]
         places = np.searchsorted(starts_s, own_s, "right" if way > 0 else "left") - (way < 0)
@@ -263,7 +273,9 @@ class Evaluation:
             return False
         raise Unknowable("there is no second sound to compare it with" + (" at that time" if one.time else ""))
 
-    def _rivals(self, node: Node, one: Stretch, group: list[Stretch], relation: Relation | None = None) -> Iterable[Stretch]:
+    def _rivals(
+        self, node: Node, one: Stretch, group: list[Stretch], relation: Relation | None = None
+    ) -> Iterable[Stretch]:
         """Seen at the same time as `one`. The others of a single sound are all that was heard."""
         is_group = node.name == "others" and len(group) > 1 and any(other.id != one.id for other in group)
         sounds = group if is_group else self.sounds(node)
@@ -290,7 +302,9 @@ class Evaluation:
             at_s = self._read(one, quantity).value
         except Unknowable:  # With its course known, it never did that.
             return False
-        spans = self.spans(time) if time.spans_s is not None else [third(time.moment, one.motion.start_s, one.motion.end_s)]
+        spans = (
+            self.spans(time) if time.spans_s is not None else [third(time.moment, one.motion.start_s, one.motion.end_s)]
+        )
         slack = INSTANT_S if time.is_instant else 0
         return any(start_s - slack <= at_s <= end_s + slack for start_s, end_s in spans)
 
@@ -316,8 +330,13 @@ class Evaluation:
         silent = self._voices()[: max(round(self.scene.duration_s * FRAMES_PER_S), 1)] == 0
         if time.spans_s is None and time.moment in ("start", "end"):
             return bool((silent[:2] if time.moment == "start" else silent[-2:]).all())
-        parts = (silent[int(start_s * FRAMES_PER_S) : int(min(end_s, len(silent)) * FRAMES_PER_S) + 1] for start_s, end_s in self.spans(time))
-        return any(part.all() if time.moment == "always" else part.sum() >= min(len(part), 3) for part in parts if len(part))
+        parts = (
+            silent[int(start_s * FRAMES_PER_S) : int(min(end_s, len(silent)) * FRAMES_PER_S) + 1]
+            for start_s, end_s in self.spans(time)
+        )
+        return any(
+            part.all() if time.moment == "always" else part.sum() >= min(len(part), 3) for part in parts if len(part)
+        )
 
     def _time(self, node: Node) -> Time:
         duration_s = self.scene.duration_s
@@ -340,7 +359,9 @@ class Evaluation:
             case "Occasion":
                 return Time(occasion=next((round(number.value) for number, _ in self.number(node[0])), 0))
             case "While":
-                return Time.of((event.start_s, event.end_s) for one in self.sounds(node[0]) for event in one.motion.events)
+                return Time.of(
+                    (event.start_s, event.end_s) for one in self.sounds(node[0]) for event in one.motion.events
+                )
             case "Start":
                 return Time.of((one.motion.start_s,) * 2 for one in self.sounds(node[0])[:1])
             case "End":
@@ -353,7 +374,9 @@ class Evaluation:
                     return Time.of([(0, duration_s)])
                 return Time.of((0, start_s) for start_s, _ in self.spans(self.time(node[0]))[:1] if start_s > 0)
             case "After":
-                return Time.of((end_s + FRAME_S * (node[0].name == "End"), inf) for _, end_s in self.spans(self.time(node[0]))[:1])
+                return Time.of(
+                    (end_s + FRAME_S * (node[0].name == "End"), inf) for _, end_s in self.spans(self.time(node[0]))[:1]
+                )
         first, second = (self.time(part) for part in node.arguments)
         if first.is_instant and second.is_instant:
             return Time.of([*self.spans(first), *self.spans(second)])
@@ -371,7 +394,9 @@ class Evaluation:
         if test.name == "Is" and test[0].name == "distance":
             distances = np.exp(traits.course(one.motion, "log_distance").values)
             limits = [number for number, _ in self.number(test[2])]
-            inside = [any(compare(Measurement(value, "m", 0), test[1].name, limit) for limit in limits) for value in distances]
+            inside = [
+                any(compare(Measurement(value, "m", 0), test[1].name, limit) for limit in limits) for value in distances
+            ]
             return timing.runs(one.motion, np.array(inside))
         return [(event.motion.start_s, event.motion.end_s) for event in one.events() if self.test(test, event, group)]
 
@@ -405,10 +430,14 @@ class Evaluation:
             first = second = first[0].events()
         if node[0] == node[1] and len(first) > 2:
             raise Unknowable("more than two sounds were heard; name the two that are meant")
-        pairs = ((one, rival) for one in first for rival in self._rivals(node[1], one, second) if not rival.is_part_of(one))
+        pairs = (
+            (one, rival) for one in first for rival in self._rivals(node[1], one, second) if not rival.is_part_of(one)
+        )
         if node[0] == node[1]:
             pairs = ((one, rival) for one in first[:1] for rival in second[1:])
-        return [(read_pair(one.motion, rival.motion, cast(Any, node[2].name), one.moment), None) for one, rival in pairs][:1]
+        return [
+            (read_pair(one.motion, rival.motion, cast(Any, node[2].name), one.moment), None) for one, rival in pairs
+        ][:1]
 
 
 def compare(own: Measurement, sense: str, other: Measurement) -> bool:

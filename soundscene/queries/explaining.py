@@ -29,7 +29,11 @@ def explained(
     cited = dict(sorted(cited.items(), key=lambda item: item[0] not in passed))
     if not cited and not notes:
         cited = {motion.track.id: Stretch(motion) for motion in evaluation.world.sources()}
-    words = (node for node in query.walk() if not node.arguments and node.kind in ("test", "quantity", "relation", "gap", "aspect"))
+    words = (
+        node
+        for node in query.walk()
+        if not node.arguments and node.kind in ("test", "quantity", "relation", "gap", "aspect")
+    )
     only_times = all(node.name in _OF_TIME for node in words)
     remarks = [*_names(evaluation), remark, _figures(evaluation)]
     if not scene.tracks and not notes:
@@ -68,7 +72,9 @@ def _figures(evaluation: Evaluation) -> str:
     tracks = {track.id: track for track in evaluation.scene.tracks}
     if len(quantities) != 1 or quantities[0] in ("onset", "offset") or len(evaluation.compared) > MAX_CITED:
         return ""
-    each = [f"{value.text} for {name_of(tracks[id], evaluation.scene)}" for (id, _), value in evaluation.compared.items()]
+    each = [
+        f"{value.text} for {name_of(tracks[id], evaluation.scene)}" for (id, _), value in evaluation.compared.items()
+    ]
     return sentence(f"{title(quantities[0])}: {listed(each)}")
 
 

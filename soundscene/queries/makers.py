@@ -32,7 +32,9 @@ def made_by(world: World, verb: str, noun: str, makers: list[Motion]) -> list[Mo
         return []
     # A track of another label is tied to its maker by its place alone.
     sounds = world.named(verb)
-    return [sound for sound in sounds if any(_comes_from(world, sound, maker) for maker in _nearest_first(sound, makers))]
+    return [
+        sound for sound in sounds if any(_comes_from(world, sound, maker) for maker in _nearest_first(sound, makers))
+    ]
 
 
 def _heard(world: World, label: str, alternatives: int) -> list[Motion]:

@@ -41,7 +41,10 @@ def in_sequence(scene: Scene, motion: Motion, first: Trait, second: Trait) -> bo
 def spans_of(scene: Scene, motion: Motion, trait: Trait) -> list[tuple[float, float]]:
     """The spans of time in which a trait holds."""
     if trait in ("heard", "starts", "stops"):
-        return [(e.end_s if trait == "stops" else e.start_s, e.start_s if trait == "starts" else e.end_s) for e in motion.events]
+        return [
+            (e.end_s if trait == "stops" else e.start_s, e.start_s if trait == "starts" else e.end_s)
+            for e in motion.events
+        ]
     if trait in PLACES:
         return runs(motion, in_place(scene, motion, trait))
     if trait in TRENDS:

@@ -166,9 +166,7 @@ class Poll[T]:
         return (self.votes[outcome] + (self.draws - self.votes.total() + doubt) / options) / (self.draws + doubt)
 
 
-def poll[T: Hashable](
-    heard: Heard, decide: Callable[[World], Iterable[T]], names_in_doubt: bool = True
-) -> Poll[T]:
+def poll[T: Hashable](heard: Heard, decide: Callable[[World], Iterable[T]], names_in_doubt: bool = True) -> Poll[T]:
     """`decide` gives the outcomes that share a world's vote. A world that gives none does not count: where one of
     several choices is right, a world in which none is right is not the true one."""
     votes: Counter[T] = Counter()
@@ -200,7 +198,9 @@ class _DrawnPath(Path):
     def azimuth_deg(self) -> np.ndarray | None:
         if not (belief := self._heard.azimuth_belief):
             return self._heard.azimuth_deg
-        values = belief.draw(*self._dice[1:3]) + quantile(self._dice[3]) * AZIMUTH_OFFSET * belief.noise * sign(belief.median)
+        values = belief.draw(*self._dice[1:3]) + quantile(self._dice[3]) * AZIMUTH_OFFSET * belief.noise * sign(
+            belief.median
+        )
         return values if self._is_all_round else values.clip(-90, 90)
 
     @cached_property

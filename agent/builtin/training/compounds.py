@@ -15,7 +15,13 @@ _OPPOSITES = [
     *[("approaches", "recedes", last) for last in ("distance_steady", "ends_as_far", "still")],
     *[("leftward", "rightward", last) for last in ("direction_steady", "still")],
     *[("left", "right"), ("left", "right", "front"), ("front", "behind"), ("near", "far"), ("above", "below")],
-    *[("moves", "still"), ("moves", "still"), tuple(ALTERNATIVES["level"]), tuple(ALTERNATIVES["pace"]), ("fast", "slow")],
+    *[
+        ("moves", "still"),
+        ("moves", "still"),
+        tuple(ALTERNATIVES["level"]),
+        tuple(ALTERNATIVES["pace"]),
+        ("fast", "slow"),
+    ],
 ]
 COMMON = (
     "approaches", "recedes", "leftward", "rightward", "still", "moves", "distance_steady", "direction_steady",
@@ -229,9 +235,7 @@ class CompoundWriter(ClauseWriter):
             rest, change = self.rng.choice(_RESTS), self.rng.choice([*STEPS[:4], "moves", "direction_changes"])
             first, second = self.rng.sample([rest, change], 2)
         text = self._opening(first, plain=True)
-        text.parts[0].text += " " + self.draw(
-            "(first|at first|at first|initially|for a while|||||)"
-        )
+        text.parts[0].text += " " + self.draw("(first|at first|at first|initially|for a while|||||)")
         if self.chance(0.2):
             phrase = self.draw(self.rng.choice(self._verb_lines(second)).template)
             link, following = "before", inflect_marked(phrase, "gerund")

@@ -67,7 +67,11 @@ def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> 
     hidden = [weight for name, weight in model.named_parameters() if name.startswith(_HIDDEN_LAYERS)]
     outer = [weight for name, weight in model.named_parameters() if not name.startswith(_HIDDEN_LAYERS)]
     optimiser = Muon([{"params": hidden}, {"params": outer, "orthogonal": False}], _PEAK_LR, weight_decay=0.03)
-    steps = [some for _ in range(epochs) for some in batched(rng.sample(batches, len(batches)), _BATCHES_A_STEP, strict=False)]
+    steps = [
+        some
+        for _ in range(epochs)
+        for some in batched(rng.sample(batches, len(batches)), _BATCHES_A_STEP, strict=False)
+    ]
     right, total = 0, 0
     for step, some in enumerate(steps):
         for group in optimiser.param_groups:
@@ -80,7 +84,9 @@ def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> 
         torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0, foreach=True)
         optimiser.step()
         if (step + 1) % 100 == 0:
-            log.info("step %d of %d: %.1f %% of texts get every operator right", step + 1, len(steps), 100 * right / total)
+            log.info(
+                "step %d of %d: %.1f %% of texts get every operator right", step + 1, len(steps), 100 * right / total
+            )
             right, total = 0, 0
 
 

@@ -13,7 +13,9 @@ from agent.builtin.training.verbs import SOUND_STEMS
 from soundscene.queries.naming import known_names, normalise, stem
 
 ANYTHING = "anything"
-PRONOUNS = frozenset({"it", "they", "them", "its", "their", "he", "she", "him", "his", "her", "that", "who", "which", ""})
+PRONOUNS = frozenset(
+    {"it", "they", "them", "its", "their", "he", "she", "him", "his", "her", "that", "who", "which", ""}
+)
 _AGENTS = frozenset({"someone", "somebody", "anyone", "anybody", "person", "people", "nobody"})
 _SOURCES = _AGENTS | {"speaker", "talker", "voice", "man", "woman", "guy", "lady"}
 _ORDINALS = {"first": 1, "earlier": 1, "earliest": 1, "second": 2, "third": 3, "fourth": 4}

@@ -126,6 +126,11 @@ def _comparison(quantity: str, sense: str, clause: Clause, other: str) -> str:
         return f'Is({quantity}, "{sense}", 1)'
     if quantity == "onset" and other != "others" and clause.says("before|after") and not clause.says(_STARTING):
         return f"During(heard, {'After' if sense == '>' else 'Before'}(While({other})))"
-    if other == "others" and not clause.of("T") and not clause.says("second half") and (nth := ordinal_in(clause)) in (2, 3):
+    if (
+        other == "others"
+        and not clause.of("T")
+        and not clause.says("second half")
+        and (nth := ordinal_in(clause)) in (2, 3)
+    ):
         return f'Among(Nth(Sorted(anything, {quantity}, "{"<" if quantity == "onset" else sense}"), {nth}))'
     return f'Than({quantity}, "{sense}", {other})'

@@ -62,7 +62,9 @@ class Parser(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Texts of equal length, (texts, words), and their trees so far, (texts, steps). `copied` is (texts, steps,
         words), with the word that the step before took. Gives the logits of symbols, of words to copy and of ties."""
-        inputs = dropout(self.embed(ids), _INPUT_DROPOUT, self.training) + self.flags(flags) + self.topics(topics)[:, None]
+        inputs = (
+            dropout(self.embed(ids), _INPUT_DROPOUT, self.training) + self.flags(flags) + self.topics(topics)[:, None]
+        )
         states = self.norm(self.readers[0](inputs)[0] + 0.3 * self.lift(inputs))
         states = self.norm(0.5 * states + 2 * self.readers[1](states)[0])
         drive = self.symbols(previous) + self.slots(slots) + copied @ states + self.gist(states.amax(dim=1))[:, None]
@@ -72,7 +74,9 @@ class Parser(nn.Module):
             return self.looks[layer](hidden) @ states.mT / HIDDEN**0.5
 
         for layer, mixer in enumerate(self.mixers):
-            hidden = self.norm(hidden + 2 * torch.relu(mixer(torch.cat([hidden, scores(layer).softmax(-1) @ states], -1))))
+            hidden = self.norm(
+                hidden + 2 * torch.relu(mixer(torch.cat([hidden, scores(layer).softmax(-1) @ states], -1)))
+            )
         return self.output(hidden).masked_fill(~self.allowed[slots], -1e4), scores(2), self.ties(states)
 
     def save_checkpoint(self, words: list[str], path: Path) -> None:

@@ -79,7 +79,15 @@ _EVERYDAY = (
     "describe_path", "describe_heading", "describe_range", "azimuth>", "azimuth<", "path>", "approaches", "recedes",
     "moves", "still", "distance<", "distance>", "leftward", "rightward", "ends_before",
 )  # fmt: skip
-_TIMED = {"describe_place": 0.35, "describe_path": 0.35, "describe_heading": 0.3, "describe_range": 0.3, "heard": 0.4, "only_when": 1, "stretches?": 0.3}
+_TIMED = {
+    "describe_place": 0.35,
+    "describe_path": 0.35,
+    "describe_heading": 0.3,
+    "describe_range": 0.3,
+    "heard": 0.4,
+    "only_when": 1,
+    "stretches?": 0.3,
+}
 _CHOSEN_TIMES = (
     "first_seconds", "last_seconds", "after_seconds", "at_seconds", "between_seconds", "two_instants", "during_other",
     "before_other", "after_other", "between_others",
@@ -188,7 +196,9 @@ class TextWriter(CompoundWriter):
         is_which, place = self.chance(0.2), self.rng.randrange(3)
         subject = f"{WH if is_which else '$ELSE'} {'$EXCEPTING' if place == 1 else ''}"
         part = self.clause(line, "declared" if is_which else "inverted", subject, plain=True)
-        part.text = self.draw("$EXCEPTING , " * (place == 0)) + f" {part.text} " + self.draw("$EXCEPTING" * (place == 2))
+        part.text = (
+            self.draw("$EXCEPTING , " * (place == 0)) + f" {part.text} " + self.draw("$EXCEPTING" * (place == 2))
+        )
         return Text([self.add_time(part, 0.15, may_lead=False)], "which" if is_which else "statement")
 
     def _amount_choice(self) -> Text:

@@ -18,7 +18,9 @@ _NONE = {"neither", "none", "nothing", "nobody", "no"}
 _SOME = {"a", "an", "any", "some", "anything", "something", "anyone", "someone", "somebody", "anybody", "one"}
 _OF_ANY_PAIR = ("overlaps", "cross_paths")
 _NETS = {"approaches": "nears", "recedes": "leaves"}
-_NET_WORDS = "end|ends|ended|ending|finish|finishes|finished|finishing|than|overall|net|now|distance|up|compared|relative"
+_NET_WORDS = (
+    "end|ends|ended|ending|finish|finishes|finished|finishing|than|overall|net|now|distance|up|compared|relative"
+)
 
 
 @dataclass
@@ -132,7 +134,9 @@ def _whole(text: Text, claims: list[Claim]) -> str:
     if text.form == "when":
         return f"When({first.subject}, {groups[0][1]})"
     truths = [(claim.part.joiner, _truth(claim, test)) for claim, test in groups]
-    return reduce(lambda tree, more: f"{'Or' if more[0] == 'or' else 'And'}({tree}, {more[1]})", truths[1:], truths[0][1])
+    return reduce(
+        lambda tree, more: f"{'Or' if more[0] == 'or' else 'And'}({tree}, {more[1]})", truths[1:], truths[0][1]
+    )
 
 
 def _fixed(claim: Claim) -> str:
@@ -211,14 +215,16 @@ def _truth(claim: Claim, test: str) -> str:
     opening = set(said[:1])
     if is_denied and not opening & (_EVERY | _NONE) and (predicate in ("heard", "absent") or not opening & _SOME):
         return f"Not({_quantified(claim, claim.test)})" if len(claim.subjects) == 1 else _quantified(claim, test)
-    if opening & _NONE or claim.clause.says("neither .*nor") and len(claim.subjects) > 1:
+    if opening & _NONE or (claim.clause.says("neither .*nor") and len(claim.subjects) > 1):
         return f"Not(Any({subject}, {test}))"
     return _quantified(claim, test)
 
 
 def _quantified(claim: Claim, test: str) -> str:
     predicate, subject, said = claim.part.predicate, claim.subject, claim.subject_words
-    is_pair = "others" in test and (predicate in get_args(Relation) or "Apart" in test or '"="' in test or "Not(" in test)
+    is_pair = "others" in test and (
+        predicate in get_args(Relation) or "Apart" in test or '"="' in test or "Not(" in test
+    )
     if len(claim.subjects) > 1:
         first, rest = claim.subjects[0], joined("And", claim.subjects[1:])
         if claim.clause.says("or"):
@@ -226,9 +232,13 @@ def _quantified(claim: Claim, test: str) -> str:
         return f"Any({first}, {test.replace('others', rest)})" if is_pair else f"Both({first}, {rest}, {test})"
     if "only <S" in claim.part.text or claim.clause.says("the (?:only|sole)") or predicate == "only":
         return f"Only({subject}, {test})"
-    if (set(said[:2]) & _EVERY or said[:2] == ["the", "two"] or predicate == "take_turns") and predicate not in _OF_ANY_PAIR:
+    if (
+        set(said[:2]) & _EVERY or said[:2] == ["the", "two"] or predicate == "take_turns"
+    ) and predicate not in _OF_ANY_PAIR:
         each_time = predicate in PLACES or (predicate != "heard" and "heard" in test) or "_by" in test
-        return f"Every({f'Events({subject})' if each_time or (predicate == 'heard' and claim.time) else subject}, {test})"
+        return (
+            f"Every({f'Events({subject})' if each_time or (predicate == 'heard' and claim.time) else subject}, {test})"
+        )
     return f"Any({subject}, {test})"
 
 

@@ -50,7 +50,12 @@ def batch(
 
     if unusable := unusable_keys(rows):
         first = unusable[0]
-        log.warning('%d keys name no choice and count as wrong, such as "%s" for "%s".', len(unusable), first["answer"], first["prompt"])
+        log.warning(
+            '%d keys name no choice and count as wrong, such as "%s" for "%s".',
+            len(unusable),
+            first["answer"],
+            first["prompt"],
+        )
     if scores := score(rows):
         print_table(
             ("Questions", "Count", "Accuracy", "95% interval", "Blind guess", "Cannot tell"),

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.builtin import answer
-from agent.builtin.training.examples import roughen
+from agent.builtin.training.examples import draw_example
 from agent.builtin.training.texts import TextWriter
 from soundscene.answers import CANNOT_TELL
 from soundscene.errors import InputError
@@ -22,14 +22,14 @@ CLOSER = "did the speaker move closer?"
 def test_an_answer_cites_its_track():
     result = answer(scene(track(azimuth=30, distance=(3.4, 1.2), span=(0.3, 4.8)), track("dog")), CLOSER)
     assert result.text == (
-        "Yes. The male speech came from about 3.4 m to about 1.2 m between 0.3 s and 4.8 s, staying slightly left."
+        "Yes. The man came from about 3.4 m to about 1.2 m between 0.3 s and 4.8 s, staying slightly left."
     )
     assert [(item.track_id, item.distance_m) for item in result.evidence] == [(0, (3.4, 1.2))]
 
 
 def test_with_two_speakers_the_answer_says_which():
     result = answer(scene(track(), track("female speech", distance=(3, 1))), CLOSER)
-    assert result.text.startswith("Yes. That holds for the female speech only.")
+    assert result.text.startswith("Yes. That holds for the woman only.")
     assert len(result.evidence) == 2
 
 
@@ -69,7 +69,7 @@ def test_a_sibling_label_is_used_and_said():
     result = answer(
         scene(track("female speech", distance=(3, 1), other_labels=["male speech"])), "Did the man approach?"
     )
-    assert result.text.startswith('Yes. Taking "man" to mean the female speech.')
+    assert result.text.startswith('Yes. Taking "man" to mean the woman.')
 
 
 def test_an_unknown_sound_could_be_the_car():
@@ -116,11 +116,8 @@ def test_any_text_gets_an_answer_that_was_on_offer(question, choices):
 )
 def test_every_kind_of_question_runs_on_every_kind_of_scene(heard):
     writer = TextWriter(seed=1, common_words=["speaker", "man", "music"])
-    writer.grammar.macros["NOUN"] = "speaker|man|music|dog"
-    texts = [
-        (example.text.topic, " ".join(example.words))
-        for example in (roughen(writer.write(), writer) for _ in range(300))
-    ]
+    writer.grammar.macros["NOUN"] = "<N (speaker|man|music|dog) >"
+    texts = [(example.topic, " ".join(example.tokens)) for example in (draw_example(writer) for _ in range(300))]
     choices = [words for topic, words in texts if topic != "question"]
     for at, question in enumerate(words for topic, words in texts if topic == "question"):
         offered = choices[at % 50 :][:3] if at % 2 else []

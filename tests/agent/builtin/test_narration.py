@@ -24,9 +24,9 @@ SAID = Description(
         ("Can you tell me what the woman on the right is saying?", '"Good night."'),
         (
             "what's being said?",
-            'the female speech (track 1): "Good night."; the female speech (track 0): "Hola, amigo."',
+            'the woman on the right: "Good night."; the woman on the left: "Hola, amigo."',
         ),
-        ("who said good night?", "the female speech (track 1)"),
+        ("who said good night?", "the woman on the right"),
         ("Did the woman on the left say 'amigo'?", "Yes"),
         ("did the woman on the right say amigo?", "Cannot tell"),
         ("what did the man say?", "Cannot tell"),

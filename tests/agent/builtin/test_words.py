@@ -1,7 +1,6 @@
 import pytest
 
-from agent.builtin.parser import numbers_in
-from agent.builtin.words import find_names, join_split_names, split
+from agent.builtin.words import joined, split, tokens
 
 
 @pytest.mark.parametrize(
@@ -16,11 +15,11 @@ from agent.builtin.words import find_names, join_split_names, split
         ("at 1:02:50.5", "at 3770.5 s"),
         ("after 2 minutes and forty seconds", "after 160 s"),
         ("after an hour 5 min", "after 3900 s"),
-        ("in the first minute", "in the first 1 minute"),
+        ("in the first minute", "in the first 60 s"),
         ("in the third minute", "between 120 s and 180 s"),
-        ("the first half hour", "the first 30 minutes"),
-        ("for half a minute", "for 0.5 minute"),
-        ("a minute and a half", "1.5 minute"),
+        ("the first half hour", "the first 1800 s"),
+        ("for half a minute", "for 30 s"),
+        ("a minute and a half", "90 s"),
         ("is it closer then the dog", "is it closer than the dog"),
         ("is it closer then farther", "is it closer then farther"),
     ],
@@ -30,17 +29,13 @@ def test_split(text, words):
 
 
 def test_numbers_come_in_metres_and_seconds():
-    assert [value for _, value in numbers_in(tuple(split("50 cm at two minutes, 3 m")))] == [0.5, 120, 3]
+    assert split("50 cm at two minutes, 3 m") == ["0.5", "m", "at", "120", "s", ",", "3", "m"]
 
 
 def test_a_name_typed_as_two_words_is_joined():
-    assert join_split_names(split("the air plane and the door bell")) == split("the airplane and the door bell")
+    assert tokens("the air plane and the door bell") == ["the", "airplane", "and", "the", "door bell"]
 
 
 def test_the_longest_name_wins():
-    words = split("is the car horn near the dogs or the red tractor")
-    assert [" ".join(words[a:b]) for a, b in find_names(words, frozenset({"red tractor"}))] == [
-        "car horn",
-        "dogs",
-        "red tractor",
-    ]
+    words = joined(split("is the car horn near the red tractor"), frozenset({"red tractor"}))
+    assert words == ["is", "the", "car horn", "near", "the", "red tractor"]

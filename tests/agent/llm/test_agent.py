@@ -12,14 +12,13 @@ import agent
 from agent import builtin
 from agent.llm.agent import MAX_QUERIES
 from agent.llm.chat import estimate_tokens
-from agent.llm.checking import is_left_to_the_model
 from agent.llm.server import Ollama
 from soundscene.errors import ModelError
 from tests.tracks import scene, track
 
 CLOSER = "did the speaker move closer?"
 FOREIGN = "他走近了吗"
-APPROACHES = {"query": {"kind": "check", "sound": "male speech", "trait": "approaches"}}
+APPROACHES = {"query": "Any('male speech', approaches)"}
 
 
 def ask(scene, question=CLOSER, choices=(), reasoner="ollama", **settings):
@@ -27,7 +26,8 @@ def ask(scene, question=CLOSER, choices=(), reasoner="ollama", **settings):
 
 
 def message_of(chat):
-    return json.JSONDecoder().raw_decode(chat["messages"][-1]["content"])[0]
+    text = chat["messages"][-1]["content"]
+    return json.JSONDecoder().raw_decode(text, text.index('{"events"'))[0]
 
 
 def changed(scene, **fields):
@@ -42,12 +42,13 @@ def test_a_query_runs_and_its_result_reaches_the_model(server, walk_up):
     assert "3.4 m" in answer.explanation
     assert "99" not in answer.text
     first, second = server.chats
-    assert message_of(first)["events"][0]["Source distance"][::4] == [3.4, 1.2]
+    assert message_of(first)["events"][0]["Source distance"][::2] == [3.4, 1.2]
     assert "came from about 3.4 m" in message_of(first)["facts"][0]
     assert message_of(second)["results"][0]["result"].startswith("Yes")
     assert first["options"] == {"num_ctx": 8192, "num_predict": 400, "seed": 0, "temperature": 0.6}
     assert not first.get("think")
     assert not first.get("tools")
+    assert [message["role"] for message in second["messages"]] == ["user"]
 
 
 def test_an_answer_against_the_facts_is_overruled(server, walk_up):
@@ -58,14 +59,14 @@ def test_an_answer_against_the_facts_is_overruled(server, walk_up):
 
 
 def test_a_query_that_skips_a_named_sound_backs_nothing(server):
-    server.says({"query": {"kind": "check", "sound": "dog", "trait": "still"}}, {"answer": "Yes"})
-    answer = ask(scene(track(), track("dog")), "are the man and the dog the two farthest apart?")
+    server.says({"query": "Any('dog', still)"}, {"answer": "Yes"})
+    answer = ask(scene(track(), track("dog")), f"{FOREIGN} man {FOREIGN} dog {FOREIGN}")
     assert (answer.answer, answer.llm_answer) == ("Cannot tell", "Yes")
 
 
 @pytest.mark.parametrize(
     ("question", "understood"),
-    [(FOREIGN, False), ("which two are farthest apart?", False), ("what colour is the man's hat?", True)],
+    [(FOREIGN, False), ("did the man come closer grudgingly?", False), ("what colour is the man's hat?", True)],
 )
 def test_wording_is_told_apart_from_what_sound_cannot_show(walk_up, question, understood):
     parsed = builtin.attempt(walk_up, question)
@@ -74,7 +75,7 @@ def test_wording_is_told_apart_from_what_sound_cannot_show(walk_up, question, un
 
 @pytest.mark.parametrize("reasoner", ["ollama", "paper"])
 def test_no_position_is_invented_for_mono(server, walk_up, reasoner):
-    server.says({"query": {"kind": "check", "sound": "", "trait": "heard"}})
+    server.says({"query": "Any(anything, heard)"})
     server.answers("Yes")
     mono = changed(walk_up, azimuth_deg=None, distance_m=None).model_copy(update={"layout": "mono"})
     assert ask(mono, reasoner=reasoner).answer == "Cannot tell"
@@ -92,9 +93,9 @@ def test_no_position_is_invented_for_a_sound_that_was_not_heard(server, walk_up)
         (APPROACHES["query"], "Yes", (), "Yes"),
         (APPROACHES["query"], "No", (), "Cannot tell"),
         (None, "Yes", (), "Cannot tell"),
-        ({"kind": "measure", "quantity": "distance", "moment": "end"}, "9 m", (), "about 1.2 m"),
-        ({"kind": "find", "trait": "approaches"}, "Male speech", ("Male speech", "Dog"), "Male speech"),
-        ({"kind": "find", "trait": "approaches"}, "Dog", ("Male speech", "Dog"), "Cannot tell"),
+        ("Measure(During(anything, end), distance)", "9 m", (), "about 1.2 m"),
+        ("Where(anything, approaches)", "Male speech", ("Male speech", "Dog"), "Male speech"),
+        ("Where(anything, approaches)", "Dog", ("Male speech", "Dog"), "Cannot tell"),
     ],
 )
 def test_wording_that_only_the_model_understands_rests_on_its_query(server, walk_up, query, claim, choices, expected):
@@ -107,15 +108,23 @@ def test_wording_that_only_the_model_understands_rests_on_its_query(server, walk
     assert ("read the question as" in answer.warnings[0]) == bool(query)
 
 
-def test_a_query_is_no_stand_in_for_a_missing_sound_or_position(walk_up):
-    puzzled = builtin.attempt(walk_up, FOREIGN)
-    assert is_left_to_the_model(walk_up, f"{FOREIGN} man", puzzled)
-    assert not is_left_to_the_model(walk_up, f"{FOREIGN} dog", puzzled)
-    assert not is_left_to_the_model(changed(walk_up, azimuth_deg=None, distance_m=None), FOREIGN, puzzled)
+def test_the_model_sees_why_a_query_was_refused_and_may_try_again(server, walk_up):
+    server.says({"query": "Any('man', dances)"}, APPROACHES)
+    server.answers("Yes")
+    answer = ask(walk_up, FOREIGN, reasoner="auto")
+    assert (answer.answer, answer.best_guess, answer.query) == ("Yes", "Yes", 'Any("male speech", approaches)')
+    assert 0.8 <= answer.probability <= 0.9
+    refused, result = (step["result"] for step in message_of(server.chats[-1])["results"])
+    assert refused.startswith("Refused: dances") and result.startswith("Yes")
+
+
+@pytest.mark.parametrize("question", [CLOSER, "did the dog move?", "is the man behind me?", "what colour is his hat?"])
+def test_auto_does_not_wait_for_a_model_that_cannot_change_the_answer(server, walk_up, question):
+    assert (ask(walk_up, question, reasoner="auto").reasoner, server.paths) == ("builtin", [])
 
 
 def test_steps_are_bounded(server, walk_up):
-    server.says(*({"query": {"kind": "describe", "window": {"start_s": n / 10}}} for n in range(20)))
+    server.says(*({"query": f"Where(anything, During(heard, At({n / 10})))"} for n in range(20)))
     with pytest.raises(ModelError, match="no usable reply"):
         ask(walk_up)
     assert len(server.chats) == MAX_QUERIES + 2
@@ -149,11 +158,13 @@ def test_thinking_is_shown_only_on_request(server, cli, walk_up_csv):
     server.answers("Yes", thinking="The distance shrinks.")
     server.says('<think>So {"answer": "No"} is wrong.</think>```json\n{"answer": "Yes"}\n```')
     server.answers("Yes", thinking="The distance shrinks.")
-    separate, inline = (cli("ask", walk_up_csv, CLOSER, "--json", "--show-reasoning") for _ in range(2))
+    separate, inline = (
+        cli("ask", walk_up_csv, CLOSER, "--reasoner=ollama", "--json", "--show-reasoning") for _ in range(2)
+    )
     assert "The distance shrinks." in separate.err
     assert "is wrong" in inline.err
     assert json.loads(inline.out)["llm_answer"] == "Yes"
-    assert cli("ask", walk_up_csv, CLOSER).err == ""
+    assert cli("ask", walk_up_csv, CLOSER, "--reasoner=ollama").err == ""
     assert (server.chats[0]["think"], server.chats[0]["options"]["num_predict"]) == (True, 4096)
 
 
@@ -166,7 +177,7 @@ def test_a_failing_server_is_one_line_or_a_fallback(server, cli, walk_up_csv, re
     strict = cli("ask", walk_up_csv, CLOSER, "--reasoner", "ollama", "--timeout", "0.5")
     assert (strict.status, strict.out, strict.err.count("\n")) == (1, "", 1)
     assert message in strict.err
-    lenient = cli("ask", walk_up_csv, CLOSER, "--json", "--timeout", "0.5")
+    lenient = cli("ask", walk_up_csv, FOREIGN, "--json", "--timeout", "0.5")
     assert (lenient.status, lenient.err.count("\n")) == (0, 1)
     assert json.loads(lenient.out)["reasoner"] == "builtin"
 

@@ -5,8 +5,8 @@ import os
 import pytest
 
 import agent
+from agent.llm.agent import instructions
 from agent.llm.chat import Chat, estimate_tokens
-from agent.llm.dialogue import system_prompt
 from agent.llm.prompting import scene_message
 from agent.llm.replies import parse_step, reply_schema
 from agent.llm.server import Ollama
@@ -31,13 +31,12 @@ def test_the_baseline_keeps_to_the_choices(walk_up):
     assert answer.answer in [*choices, "Cannot tell"]
 
 
-def test_the_server_holds_the_model_to_valid_queries():
+def test_the_server_holds_the_model_to_a_query():
     only_queries = reply_schema("", (), may_query=True, may_answer=False)
     chat = Chat(Ollama(LLM, HOST).find_model(), greedy=True)
-    query = chat.ask(
-        system_prompt(), '{"question":"did the man come closer?"}', only_queries, lambda t: parse_step(t, ())
-    )
-    assert f"- {query.kind}(" in system_prompt()
+    message = f'{instructions()}\n\n{{"question":"did the man come closer?"}}'
+    step = chat.ask("", message, only_queries, lambda text: parse_step(text, ()))
+    assert (step.tool, list(step.tool_arguments)) == ("query", ["query"])
 
 
 def test_the_token_estimate_is_on_the_safe_side(walk_up):

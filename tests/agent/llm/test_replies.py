@@ -7,9 +7,9 @@ import pytest
 
 import agent
 import prompts
-from agent.llm.dialogue import system_prompt
-from agent.llm.replies import parse_step, query_schemas
-from soundscene.queries.schema import Then
+from agent.llm.agent import instructions
+from agent.llm.checking import omitted
+from soundscene.queries import parse
 
 
 def test_the_baseline_reasons_before_it_answers(server, walk_up):
@@ -25,28 +25,16 @@ def test_what_is_asked_for_is_named_before_its_details(server, walk_up):
     schema = server.chats[0]["format"]
     assert [next(iter(step["properties"])) for step in schema["anyOf"]] == ["query", "answer", "tool"]
     assert all(len(step["properties"]) == 1 for step in schema["anyOf"][:2])
-    queries = [query for name, query in schema["$defs"].items() if name != "Window"]
-    assert {next(iter(query["properties"])) for query in queries} == {"kind"}
 
 
-def test_a_window_cannot_lose_its_end():
-    """A field that is not required cannot be written once a later one has been."""
-    assert query_schemas()["Window"]["required"] == ["end_s", "start_s"]
-
-
-def test_older_servers_get_the_same_order():
-    assert all(list(schema["properties"]) == sorted(schema["properties"]) for schema in query_schemas().values())
-
-
-@pytest.mark.parametrize("prompt", [system_prompt(), prompts.load("paper")], ids=["agent", "paper"])
+@pytest.mark.parametrize("prompt", [instructions(), prompts.load("paper")], ids=["agent", "paper"])
 def test_the_examples_are_in_the_order_that_the_server_allows(prompt):
     examples = [json.JSONDecoder().raw_decode(prompt, brace.start())[0] for brace in re.finditer(r'\{"', prompt)]
     assert examples
     assert json.dumps(examples) == json.dumps(examples, sort_keys=True)
 
 
-def test_two_traits_keep_their_order():
-    names = [name for name in sorted(query_schemas()["Then"]["required"]) if name not in ("kind", "sound")]
-    query = {"kind": "then", "sound": "dog", **dict(zip(names, ["approaches", "recedes"], strict=True))}
-    assert parse_step(json.dumps({"query": query}), ()) == Then(sound="dog", first="approaches", second="recedes")
-    assert f"then({', '.join(names)})" in system_prompt()
+def test_each_query_of_the_prompt_is_valid_and_passes_the_check(walk_up):
+    examples = re.findall(r"^(.+\?) ([A-Z]\w+\(.*)$", instructions(), re.MULTILINE)
+    assert len(examples) > 20
+    assert [question for question, query in examples if omitted(walk_up, question, parse(query))] == []

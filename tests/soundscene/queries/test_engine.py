@@ -62,12 +62,12 @@ def test_behind_the_recorder_a_growing_azimuth_is_a_move_to_the_right():
 
 
 def test_a_poor_track_is_not_called_still_but_a_large_change_still_counts():
-    assert holds(track(distance=(2, 2.4), distance_noise=0.3), "still") is None
-    assert holds(track(distance=(2, 2.4), distance_noise=0.1), "still") is True
+    assert holds(track(distance=(2, 2.8), distance_noise=0.3), "still") is None
+    assert holds(track(distance=(2, 2.2), distance_noise=0.1), "still") is True
     assert holds(track(distance=(1, 4), distance_noise=0.3), "recedes") is True
 
 
-@pytest.mark.parametrize("trait", [trait for trait in get_args(Trait) if trait not in ("heard", "pauses")])
+@pytest.mark.parametrize("trait", sorted(set(get_args(Trait)) - {"heard", "pauses", "starts", "stops"}))
 def test_a_track_without_positions_never_gets_one(trait):
     assert holds(track(azimuth=None, distance=None), trait, "mono") is None
 
@@ -108,7 +108,7 @@ def test_two_sounds():
     assert run(heard, Measure(sound="dog", quantity="crossing_time")).number == pytest.approx(2)
     assert run(heard, Find(trait="left", moment="end")).track_ids == [1]
     true = {name for name in get_args(Relation) if run(heard, Relate(sound="dog", relation=name, other="cat")).holds}
-    assert true - {"same_side", "converge", "diverge"} == {"overlaps", "opposite_ways", "cross_paths"}
+    assert true - {"same_side", "converge", "diverge"} == {"overlaps", "opposite_ways", "cross_paths", "followed_by"}
 
 
 def test_a_difference_within_the_noise_is_not_ranked():

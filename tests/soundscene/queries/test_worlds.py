@@ -1,0 +1,62 @@
+"""Probabilities, from the tracks' own uncertainty."""
+
+import pytest
+
+from soundscene.answers import CANNOT_TELL
+from soundscene.queries import run
+from tests.tracks import scene, track
+
+NOISY = {"confidence": 0.95, "azimuth_noise_deg": 4, "distance_noise": 0.1}
+MAN = track(**NOISY)
+
+
+def chance(query, *tracks):
+    return run(scene(*tracks), query).probability
+
+
+def test_exact_tracks_give_certainty():
+    assert [chance(f'Any("man", {test})', track(distance=(3, 1))) for test in ("approaches", "recedes")] == [1, 0]
+
+
+def test_a_change_is_likelier_the_larger_it_is_and_the_less_the_noise():
+    def closer(end_m, noise):
+        return chance('Any("man", approaches)', track(distance=(3, end_m), distance_noise=noise))
+
+    assert closer(2.9, 0.25) < closer(2, 0.25) < closer(1, 0.25) < 1
+    assert closer(2, 0.6) < closer(2, 0.25) < closer(2, 0.05)
+
+
+@pytest.mark.parametrize(("confidence", "expected"), [(0.95, "Yes"), (0.6, CANNOT_TELL), (0.3, CANNOT_TELL)])
+def test_a_sound_is_there_as_likely_as_its_label_is_right(confidence, expected):
+    finding = run(scene(track("dog", confidence=confidence)), 'Any("dog", heard)')
+    assert finding.answer == expected
+    assert finding.probability == pytest.approx(confidence, abs=0.1)
+
+
+def test_one_track_is_not_two_sounds():
+    either = track(confidence=0.5, other_labels=["female speech"])
+    assert chance('Both("man", "woman", heard)', either) < 0.15 < chance('Any("woman", heard)', either)
+
+
+def test_a_query_and_its_negation_add_up():
+    walker, query = track(**NOISY, distance=(3, 2.4)), 'Any("man", approaches)'
+    assert 0.1 < chance(query, walker) < 0.9
+    assert chance(query, walker) + chance(f"Not({query})", walker) == pytest.approx(1)
+
+
+def test_a_sound_without_a_track_may_have_been_missed():
+    finding = run(scene(MAN), 'Any("cow", approaches)')
+    assert (finding.answer, finding.explanation) == ("No", "No cow was heard.")
+    assert 0 < finding.probability < 0.2
+    assert 0 < chance('Any("cow", heard)', MAN) < 0.2
+
+
+def test_asking_what_a_sound_did_makes_a_doubtful_track_likelier_to_be_it():
+    sheep = track("sheep", distance=(4, 1), confidence=0.5, other_labels=["cow"])
+    assert chance('Any("cow", heard)', sheep) < 0.4 < 0.8 < chance('Any("cow", approaches)', sheep)
+    assert run(scene(sheep), 'Any("cow", approaches)').explanation.startswith('Taking "cow" to mean the sheep.')
+
+
+def test_the_same_question_gets_the_same_probability():
+    walker = track(**NOISY, azimuth=(0, 14))
+    assert len({chance('Any("man", leftward)', walker) for _ in range(3)}) == 1
