@@ -31,9 +31,9 @@ _TOPICS: dict[str, Topic] = {
 _NARROWNESS = {
     "moves": 0.4, "heard": 0.4, "distance_changes": 0.6, "direction_changes": 0.6, "to_one_side": 0.6, "still": 2.2,
     "equal_change": 1.8, "closer_then_farther": 1.7, "farther_then_closer": 1.7,
-    **dict.fromkeys(("slightly_left", "slightly_right", "far_left", "far_right", "crosses_leftward", "crosses_rightward",
-                     "turns_back", "passes_by", "returns", "circles", "only_direction", "only_distance", "both_change",
-                     "inside", "covers"), 1.5),
+    **dict.fromkeys(("slightly_left", "slightly_right", "far_left", "far_right", "crosses_leftward",
+                     "crosses_rightward", "turns_back", "passes_by", "returns", "circles", "only_direction",
+                     "only_distance", "both_change", "inside", "covers"), 1.5),
 }
 # Where no choice is true as it stands, the nearest will do: 10° to the left is "left" rather than "right".
 _LOOSER = {

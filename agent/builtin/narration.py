@@ -16,7 +16,7 @@ from soundscene.vocabulary import is_a
 from soundscene.wording import evidence, listed, name_of, sentence
 
 type Resolver = Callable[[str, str], list[int]]
-"""From a mention, such as "the woman on the left", and a phrase of time, to the ids of its tracks. Raises Unknowable."""
+"""From a mention, such as "the woman on the left", and a phrase of time, to track ids. Raises Unknowable."""
 
 _ROOM = r"(room|space|hall|place|venue)"
 _BE = r"(is|was|are|were|s)"

@@ -24,7 +24,7 @@ from agent.llm.tracing import traced_only_on_request
 from earwitness.tools.definitions import TOOLS, Analysis
 from soundscene.errors import EarwitnessError
 from soundscene.io.files import first_problem
-from soundscene.queries import parse, run
+from soundscene.queries import Node, parse, run
 from soundscene.queries.schema import Quantity, Relation, Trait
 
 MAX_QUERIES = 3
@@ -115,8 +115,9 @@ def _results(messages: Sequence[AnyMessage]) -> list[dict[str, Any]]:
 
 
 def _query_tool(analysis: Analysis, question: str) -> BaseTool:
-    def query(query: str) -> tuple[str, object]:
+    def query(query: str) -> tuple[str, Node | None]:
         """Run a query on the scene."""
+        tree: Node | None
         try:
             tree = parse(query)
             if missing := omitted(analysis.scene, question, tree):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from math import inf
 from typing import Any, cast, get_args
 
@@ -18,7 +19,7 @@ from soundscene.queries.makers import made_by
 from soundscene.queries.pairs import read_pair
 from soundscene.queries.quantities import Measurement
 from soundscene.queries.relations import REACH_S, RELATIONS
-from soundscene.queries.schema import Moment, Quantity, Relation, Unknowable
+from soundscene.queries.schema import Moment, PairQuantity, Quantity, Relation, Unknowable
 from soundscene.queries.stretches import INSTANT_S, Span, Stretch, Time, nth
 from soundscene.queries.worlds import World
 from soundscene.wording import name_of
@@ -435,9 +436,8 @@ class Evaluation:
         )
         if node[0] == node[1]:
             pairs = ((one, rival) for one in first[:1] for rival in second[1:])
-        return [
-            (read_pair(one.motion, rival.motion, cast(Any, node[2].name), one.moment), None) for one, rival in pairs
-        ][:1]
+        quantity = cast(PairQuantity, node[2].name)
+        return [(read_pair(one.motion, rival.motion, quantity, one.moment), None) for one, rival in islice(pairs, 1)]
 
 
 def compare(own: Measurement, sense: str, other: Measurement) -> bool:

@@ -79,7 +79,7 @@ class Stretch:
         motion = None if time.is_instant and takes_time else self.motion.within(time.array)
         if time.is_instant and not motion and (takes_time or self._is_between_words(time.spans_s)):
             motion = self.motion.within(Time.of((at_s - INSTANT_S, at_s + INSTANT_S) for at_s, _ in time.spans_s).array)
-        return motion and Stretch(motion, self.moment, time)
+        return Stretch(motion, self.moment, time) if motion else None
 
     def _is_between_words(self, instants: tuple[Span, ...]) -> bool:
         return any(event.start_s <= at_s < event.end_s for event in self.motion.events for at_s, _ in instants)

@@ -114,7 +114,10 @@ class World:
         # A track that another name of the question has for its own cannot be this sound too.
         others = [other for other in self.heard.expected if not set(kinds_named(other)) & set(kinds_named(name))]
         taken = {motion.track.id for other in others for motion in self._named.get(other, ())}
-        odds = [PREMISE_ODDS * chance * (is_expected and track.id not in taken) for track, chance in zip(tracks, chances, strict=True)]  # fmt: skip
+        odds = [
+            PREMISE_ODDS * chance * (is_expected and track.id not in taken)
+            for track, chance in zip(tracks, chances, strict=True)
+        ]
         missed = 0 if self.heard.is_exact else MISSED_PREMISE_ODDS if is_expected else MISSED
         odds += [missed, 1]
         dice = self._dice(crc32(name.encode())) if self._names_in_doubt else None
@@ -216,7 +219,7 @@ class _DrawnPath(Path):
 
 
 def _labels(track: Track, name: str, best: Fit) -> list[tuple[float, float]]:
-    """For its own label, each runner-up and all the rest: the chance that it is true, and that it then fits the name."""
+    """For its own label, each runner-up and the rest: the chance that it is true, and that it then fits the name."""
     own = fit(track.label, name)
     if Fit.MAY_BE < own < best:  # Beside "music", the cello is not what "the music" means.
         return []

@@ -58,7 +58,11 @@ def draw_example(writer: TextWriter) -> Example:
 def _roughened(target: Target, tree: Node, writer: TextWriter) -> tuple[list[str], list[str]]:
     rng = writer.rng
     symbols = {node.name for node in tree.walk()}
-    said = [(word, _tie(word, mark, claim, target, writer, symbols)) for claim in target.claims for word, mark in claim.clause.said]  # fmt: skip
+    said = [
+        (word, _tie(word, mark, claim, target, writer, symbols))
+        for claim in target.claims
+        for word, mark in claim.clause.said
+    ]
     marks = [mark for claim in target.claims for _, mark in claim.clause.said]
     gaps = [at for at in range(2, len(said) + 1) if not marks[at - 1] or at == len(said) or not marks[at]]
     if gaps and rng.random() < 0.24 and "Z" not in marks:

@@ -1,8 +1,8 @@
 """Reads the paraphrase files and draws texts from their templates.
 
 A template is text with alternatives, `(a|b|)`, and macros, `$NAME`, defined as `$NAME = template`. `$S`, `$O` and `$A`
-stand for the subject, object and anchor, `$T` for a time and `$V` for a value (`markup.py`). Under a heading `[predicate]` or
-`[predicate when]`, a line is one of:
+stand for the subject, object and anchor, `$T` for a time and `$V` for a value (`markup.py`). Under a heading
+`[predicate]` or `[predicate when]`, a line is one of:
 
     ~move closer                  a clause about $S; `~` marks the verb, which is inflected to fit the sentence
     $S's distance ~shrink         a clause with a subject of its own

@@ -1,8 +1,8 @@
 """Reads the marks in a drawn clause, and makes a tree of each sound that it mentions.
 
-`<S the dog >` is a subject, `<O` an object, `<A` an anchor in time, `<C` what a later pronoun means, `<X` a sound that is
-left out, `<T` a time, `<V` a value and `<Z` an aside. Within a mention, `<N` is the name itself and `{left}` says what
-the words before it mean. `§` follows a verb of sound.
+`<S the dog >` is a subject, `<O` an object, `<A` an anchor in time, `<C` what a later pronoun means, `<X` a sound
+that is left out, `<T` a time, `<V` a value and `<Z` an aside. Within a mention, `<N` is the name itself and `{left}`
+says what the words before it mean. `§` follows a verb of sound.
 """
 
 import re

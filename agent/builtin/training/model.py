@@ -24,7 +24,7 @@ _INPUT_DROPOUT = 0.05
 
 
 class Parser(nn.Module):
-    """A bidirectional LSTM reads the words. An LSTM with attention writes the tree, each operator before its arguments."""
+    """A bidirectional LSTM reads the words. An LSTM with attention writes the tree, parents first."""
 
     def __init__(self, frozen: Tensor, trained_words: int) -> None:
         """The first `trained_words` rows of `frozen` belong to words of the paraphrases."""

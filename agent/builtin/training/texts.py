@@ -69,11 +69,11 @@ _OFTEN_ASKED = (
     "absent",
 )
 _EVERYDAY = (
-    *["heard"] * 14, *["stretches?", "times?", "onset<", "onset>", "describe_place"] * 3,
-    *["stretches=", "stretches>", "overlaps", "only", "duration?", "nth_time?", "absent"] * 2, "stretches>=", "stretches<",
-    "stretches<=", "only_when", "each_followed_by", "each_preceded_by", "each_overlaps", "followed_by", "preceded_by",
-    "next_after", "just_before", "offset>", "offset?", "onset?", "nth_end?", "lag?", "silence?", "describe_order",
-    "duration>", "distance<", "distance>", "left", "right", "behind", "front", "approaches", "recedes", "moves", "still",
+    *["heard"] * 14, *["stretches?", "times?", "onset<", "onset>", "describe_place"] * 3, *["stretches=", "stretches>",
+    "overlaps", "only", "duration?", "nth_time?", "absent"] * 2, "stretches>=", "stretches<", "stretches<=",
+    "only_when", "each_followed_by", "each_preceded_by", "each_overlaps", "followed_by", "preceded_by", "next_after",
+    "just_before", "offset>", "offset?", "onset?", "nth_end?", "lag?", "silence?", "describe_order", "duration>",
+    "distance<", "distance>", "left", "right", "behind", "front", "approaches", "recedes", "moves", "still",
     "unknowable", "unknowable", "same_side", "at_once", "direction_steady", "longest_event?", "longest_event>",
     "shortest_event?", "longest_pause?", "longest_pause>", "is_a", "is_a", "duration>", "duration>", "duration<",
     "describe_path", "describe_heading", "describe_range", "azimuth>", "azimuth<", "path>", "approaches", "recedes",
