@@ -152,7 +152,7 @@ def why_not_ruled_out(scene: Scene, name: str) -> str | None:
         return None
     if not any(fit(label, name) for label in scene.listened_for):
         return f'"{name}" is not among the sounds that were listened for'
-    if any(track.label == UNKNOWN_LABEL for track in scene.tracks):
+    if any(track.label == UNKNOWN_LABEL and not track.other_labels for track in scene.tracks):
         return f'an unknown sound was heard, which could be "{name}"'
     return None
 

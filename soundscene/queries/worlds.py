@@ -224,8 +224,10 @@ def _labels(track: Track, name: str, best: Fit) -> list[tuple[float, float]]:
     if Fit.MAY_BE < own < best:  # Beside "music", the cello is not what "the music" means.
         return []
     worth = {Fit.NO: 0.0, Fit.MAY_BE: MAY_BE if best <= Fit.MAY_BE else 0.0, Fit.KIND: 1.0, Fit.EXACT: 1.0}
-    sure = 0 if track.label == UNKNOWN_LABEL and not own else track.confidence
-    runners_up = zip(track.other_labels, RUNNER_UP_SHARES, strict=False)
+    sure, others = track.confidence, track.other_labels
+    if track.label == UNKNOWN_LABEL and not own:  # Its confidence is that its likeliest label is wrong.
+        sure, own, others = (1 - sure, fit(others[0], name), others[1:]) if others else (0, own, others)
+    runners_up = zip(others, RUNNER_UP_SHARES, strict=False)
     named = [(sure, worth[own]), *(((1 - sure) * share, worth[fit(label, name)]) for label, share in runners_up)]
     return [*named, (1 - sum(share for share, _ in named), _share_of_labels(name))]
 

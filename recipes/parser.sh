@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Rebuilds agent/builtin/parser.safetensors from the paraphrases, in about 25 minutes on one core.
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+train() { python -m agent.builtin.training --checkpoint "$work/checkpoint.safetensors" --cache "$work/words.npz" "$@"; }
+
+train --texts 200000 --seed 0 --out "$work/first.safetensors"
+train --texts 200000 --seed 1 --epochs 2
