@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds agent/builtin/parser.safetensors from the paraphrases, in about 25 minutes on one core.
+# Rebuilds agent/builtin/parser.safetensors from the paraphrases, in about 20 minutes on one core.
 set -euo pipefail
 
 work=$(mktemp -d)
@@ -7,4 +7,4 @@ trap 'rm -r "$work"' EXIT
 train() { python -m agent.builtin.training --checkpoint "$work/checkpoint.safetensors" --cache "$work/words.npz" "$@"; }
 
 train --texts 200000 --seed 0 --out "$work/first.safetensors"
-train --texts 200000 --seed 1 --epochs 2
+train --texts 170000 --seed 1

@@ -70,6 +70,7 @@ _SPELLED_OUT = [
             lambda found: f"{_VALUES[found[1]] + _VALUES[found[2]]:g}",
         ),
         (r"\b(any|some|every|no)1\b", r"\1one"),
+        (r"\bb4\b", "before"),
         (r"\bno[ -]?one\b", "nobody"),
         (r"\bcan'?t\b|\bcannot\b", "can not"),
         (r"\b(do|does|did|is|was|are|were|has|have|had|could|would)n'?t\b", r"\1 not"),
@@ -117,7 +118,7 @@ _SPELLED_OUT = [
         ),
     ]
 ]
-_SHORTHAND = {"u": "you", "ur": "your", "l": "left", "r": "right", "vs": "or", "versus": "or", "b4": "before"}
+_SHORTHAND = {"u": "you", "ur": "your", "l": "left", "r": "right", "vs": "or", "versus": "or"}
 _SHORTHAND |= {"fella": "guy", "leftish": "left", "rightish": "right", "centreish": "centre"}
 _SHORTHAND |= {"gettin": "getting", "comin": "coming", "goin": "going", "movin": "moving", "btwn": "between"}
 _SHORTHAND |= {"cos": "because", "coz": "because", "cuz": "because", "tho": "though", "smth": "something"}

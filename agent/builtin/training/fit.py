@@ -55,18 +55,20 @@ def fit(
     trained = [word for word, count in counts.most_common() if count >= _MIN_SHARE * texts or word not in odd]
     words = list(dict.fromkeys([*trained, UNKNOWN, *common_words]))
     model = Parser(vectors_for(words), len(trained))
+    peak_lr = _PEAK_LR
     if checkpoint and checkpoint.exists():
         model.resume(words, checkpoint)
-    _optimise(model, batches_of(examples, words), epochs, Random(seed))
+        peak_lr /= 2
+    _optimise(model, batches_of(examples, words), epochs, peak_lr, Random(seed))
     if checkpoint:
         model.save_checkpoint(words, checkpoint)
     return model, words
 
 
-def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> None:
+def _optimise(model: Parser, batches: list[Batch], epochs: int, peak_lr: float, rng: Random) -> None:
     hidden = [weight for name, weight in model.named_parameters() if name.startswith(_HIDDEN_LAYERS)]
     outer = [weight for name, weight in model.named_parameters() if not name.startswith(_HIDDEN_LAYERS)]
-    optimiser = Muon([{"params": hidden}, {"params": outer, "orthogonal": False}], _PEAK_LR, weight_decay=0.03)
+    optimiser = Muon([{"params": hidden}, {"params": outer, "orthogonal": False}], peak_lr, weight_decay=0.03)
     steps = [
         some
         for _ in range(epochs)
@@ -75,7 +77,7 @@ def _optimise(model: Parser, batches: list[Batch], epochs: int, rng: Random) -> 
     right, total = 0, 0
     for step, some in enumerate(steps):
         for group in optimiser.param_groups:
-            group["lr"] = _PEAK_LR * min((step + 1) / _WARM_UP_STEPS, 1, (1 - step / len(steps)) / _DECAY_SHARE)
+            group["lr"] = peak_lr * min((step + 1) / _WARM_UP_STEPS, 1, (1 - step / len(steps)) / _DECAY_SHARE)
         optimiser.zero_grad()
         for batch in some:
             loss, is_right = _loss(model, batch)

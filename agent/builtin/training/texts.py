@@ -109,10 +109,10 @@ class TextWriter(CompoundWriter):
         self._babble = [*list(common_words[:60]) * 20, *odd[:3000]]
         self.grammar.macros |= _MARKED_MACROS | {"NAME": "|".join(_NAMES), "ODD": "|".join([*odd, *[UNKNOWN] * 400])}
         self._recipes: dict[Callable[[], Text], float] = {
-            self._yes_no: 28, self._whole_question: 26, self._which: 14, self._count: 2, self._terse: 3,
+            self._yes_no: 32, self._whole_question: 34, self._which: 14, self._count: 2, self._terse: 3,
             self._either_or: 4.5, self._joined: 12, self._sequence: 4, self._route: 4, self._stated_choice: 10,
             self._fragment_choice: 17, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
-            self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 70, self._presence: 10,
+            self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 55, self._presence: 10,
             self._amount_choice: 4, self._time_choice: 2.5, self._excepting: 4,
         }  # fmt: skip
 
