@@ -1,13 +1,14 @@
 """The reasoner that needs no server: a small learned parser in front of the query language."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from agent.builtin import parser, words
-from agent.builtin.answering import Verdict, decide, without_grounds
+from agent.builtin.answering import without_grounds
 from agent.builtin.narration import narrate
 from agent.builtin.parser import Reading
+from agent.builtin.readings import SURE_READING, agreed
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError
@@ -15,14 +16,10 @@ from soundscene.queries import Node, naming, run
 from soundscene.queries.engine import cannot_tell
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
-from soundscene.thresholds import SURE_ENOUGH
 from soundscene.wording import listed
 
-SURE_READING = 0.9
-"""Below this, the other readings of a question have a say too."""
-OPEN_READING = 0.6
-"""How much of the readings must agree on an open answer."""
-
+RIVAL_SHARE = 0.25
+"""Of the probability of a reading that leaves a word over, what the whole readings must have to stand in for it."""
 TRANSCRIPT_TRUST = 0.8
 """A description has no uncertainty of its own, so this stands in."""
 
@@ -61,6 +58,8 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
     if not parser.tokens_of(question, names):
         return declined("the question has no words", True)
     readings = _readings(question, names, bool(choices))
+    if options and not choices:
+        readings = [reading for reading in readings if reading.tree.kind in ("truth", "words")] or readings
     if not readings or not parser.is_english(question, names):
         return declined("the question was not understood", False)
     if readings[0].tree.name == "unknown":
@@ -69,10 +68,12 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
             f"the tracks show what sounded, when and where, but not that{f': {about}' if about else ''}",
             readings[0].probability >= SURE_READING,
         )
-    whole = [reading for reading in readings if not reading.left_over and reading.tree.name != "unknown"]
-    if not whole or (readings[0].left_over and whole[0].probability < 1 - SURE_ENOUGH):
-        return declined(f"{_quoted(readings[0].left_over)} was not understood, and the answer may turn on it", False)
-    verdict, is_agreed = _agreed(scene, whole, choices, names)
+    whole = [reading for reading in readings if reading.is_whole]
+    if sum(reading.probability for reading in whole) < RIVAL_SHARE * readings[0].probability:
+        left_over = readings[0].left_over
+        verb = "were" if len(left_over) > 1 else "was"
+        return declined(f"{_quoted(left_over)} {verb} not understood, and may matter to the answer", False)
+    verdict, is_agreed = agreed(scene, readings, choices, names)
     if options and not verdict.chances and verdict.finding.answer == CANNOT_TELL:
         verdict = without_grounds(verdict.finding, options, verdict.tree)
     silence = scene.model_copy(update={"tracks": []})
@@ -88,42 +89,6 @@ def _readings(question: str, names: frozenset[str], has_choices: bool) -> list[R
     barred = _NOT_FOR_QUESTIONS if has_choices else _NOT_FOR_QUESTIONS | {"Untrue"}
     readings = parser.parse(question, "question", names)
     return [reading for reading in readings if not any(node.name in barred for node in reading.tree.walk())]
-
-
-def _agreed(
-    scene: Scene, readings: list[Reading], choices: Sequence[str], names: frozenset[str]
-) -> tuple[Verdict, bool]:
-    """The verdict, and whether it is free of doubt about the wording. Readings that give one answer add up."""
-    readings = readings[:1] if readings[0].probability >= SURE_READING else readings
-    verdicts = [(reading.probability, decide(scene, reading.tree, choices, names)) for reading in readings]
-    first = verdicts[0][1]
-    if readings[0].probability >= SURE_READING:
-        return first, True
-    first = (
-        next((verdict for _, verdict in verdicts if verdict.finding.answer != CANNOT_TELL), first) if choices else first
-    )
-    if first.chances:
-        # What the readings leave over, and those that give no chances, favour no option.
-        known = [
-            (share, verdict.chances) for share, verdict in verdicts if verdict.chances.keys() == first.chances.keys()
-        ]
-        rest = (1 - sum(share for share, _ in known)) / len(first.chances)
-        first = replace(
-            first,
-            chances={
-                option: rest + sum(share * chances[option] for share, chances in known) for option in first.chances
-            },
-        )
-        is_agreed = first.chances.get(first.finding.answer, 0) >= SURE_ENOUGH
-    else:
-        is_agreed = (
-            sum(share for share, verdict in verdicts if verdict.finding.answer == first.finding.answer) >= OPEN_READING
-        )
-    if is_agreed or first.finding.answer == CANNOT_TELL:
-        return first, is_agreed or readings[0].probability >= OPEN_READING
-    return replace(
-        first, finding=cannot_tell(scene, "the question was not understood: it can be read in several ways")
-    ), False
 
 
 def _tracks_meant(scene: Scene, names: frozenset[str], mention: str, when: str) -> list[int]:

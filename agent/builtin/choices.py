@@ -9,11 +9,11 @@ from agent.builtin import amounts, parser
 from agent.builtin.symbols import Topic
 from soundscene.queries.engine import premises
 from soundscene.queries.evaluation import Evaluation
-from soundscene.queries.language import Node
+from soundscene.queries.language import LITERAL, Node
 from soundscene.queries.schema import Unknowable
 from soundscene.queries.traits import PLACES, TRENDS
 
-MIN_PROBABILITY = 0.3
+MIN_PROBABILITY = 0.2
 
 _ANYTHING, _HEARD = Node("anything", "sounds"), Node("heard", "test")
 _VERDICT = re.compile(
@@ -111,6 +111,8 @@ class MultipleChoice:
         tree = next((one.tree for one in readings if not one.left_over and one.probability >= MIN_PROBABILITY), None)
         if tree is None or tree.name == "unknown":
             return Choice(None, verdict)
+        if tree.name == LITERAL and self.question.name == "Where" and re.match(r"(?i)\s*(both|all)\b", text):
+            return Choice(Node("all", "words"))  # "Both women" is not true of just one of them.
         aspect = self.question[1].name if self.question.name == "Describe" else ""
         is_bare = tree.name == "Any" and not tree[1].arguments
         meant = {name: Node(other, "test") for name, other in _MEANT.get(aspect, {}).items() if is_bare}

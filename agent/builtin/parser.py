@@ -8,14 +8,14 @@ import numpy as np
 
 from agent.builtin import words
 from agent.builtin.network import shipped, softmax
-from agent.builtin.symbols import CONSTANTS, FREE, JOIN, SLOT_INDEX, SLOTS, SYMBOLS, TIES, Topic, fits
+from agent.builtin.symbols import CONSTANTS, FREE, JOIN, SLOT_INDEX, SLOTS, SYMBOLS, TIES, Topic, fits, job_of
 from soundscene.queries.language import LITERAL, Node
-from soundscene.queries.naming import known_names, normalise
+from soundscene.queries.naming import kinds_named, known_names, normalise
 from soundscene.records import Scene
 
-BEAM = 4
+BEAM = 6
 MAX_TOKENS, MAX_STEPS = 80, 40
-MIN_PROBABILITY = 0.02
+MIN_PROBABILITY = 0.01
 # How much of a word's tie must lie with the tree. A word that was never seen in training is believed less.
 ACCOUNTED, ACCOUNTED_IF_UNSEEN = 0.15, 0.5
 
@@ -26,6 +26,10 @@ class Reading:
     probability: float
     left_over: tuple[str, ...]
     """Content words that are tied to none of its nodes."""
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.left_over and self.tree.name != "unknown"
 
 
 @dataclass(frozen=True)
@@ -136,14 +140,19 @@ def _tree(steps: Iterator[tuple[int, int]], tokens: list[str]) -> Node:
 
 def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]) -> tuple[str, ...]:
     """The network ties each word to a symbol apart from writing the tree, so a tree that skips a word shows here."""
-    symbols = {FREE, *(node.name for node in tree.walk())} - {LITERAL}
-    accounted = ties[:, [tie in symbols for tie in TIES]].sum(axis=1)
+    jobs = {FREE, *(job_of(node.name) for node in tree.walk() if node.name != LITERAL)}
+    if any(node.name in ("onset", "offset", "Relate", "Then") for node in tree.walk()):
+        jobs.add(job_of("Before"))
+    if tree.kind == "sounds":  # "Only the dog" is the answer "the dog".
+        jobs.add("Only")
+    accounted = ties[:, [job_of(tie) in jobs for tie in TIES]].sum(axis=1)
+    meant = {kinds_named(token) for token in copied}
     return tuple(
         dict.fromkeys(
             token
             for token, share in zip(tokens, accounted, strict=True)
             if token not in words.FUNCTION_WORDS
-            and token not in copied
+            and kinds_named(token) not in meant
             and share < (ACCOUNTED if shipped().was_trained_on(token) else ACCOUNTED_IF_UNSEEN)
         )
     )

@@ -1,5 +1,6 @@
 """What the parser writes: the operators of the query language, and a few more for choices."""
 
+from functools import cache
 from typing import Literal, get_args
 
 from soundscene.queries.language import LITERAL, OPERATORS, Kind, Operator, table_of
@@ -41,6 +42,16 @@ SLOT_INDEX = {slot: index for index, slot in enumerate(SLOTS)}
 FREE, LEFT_OVER = "<free>", "<left over>"
 TIES = (FREE, LEFT_OVER, LITERAL, *dict.fromkeys(symbol.name for symbol in GRAMMAR.values()))
 """What a word can be tied to: nothing, since it only makes the sentence; nothing, though it matters; or a node."""
+
+
+@cache
+def job_of(name: str) -> str:
+    """Symbols with one job can account for each other's words, since many trees say the same thing."""
+    if name in (FREE, LEFT_OVER, LITERAL, "unknown", "Not", "Only"):
+        return name
+    if name in ("Where", "During", "By", "And", "Or", "Any", "heard", "anything", "subject"):
+        return FREE
+    return "time" if (name, "time") in GRAMMAR else "what is asked"
 
 
 def fits(symbol: Operator, slot: tuple[int, int]) -> bool:

@@ -70,6 +70,7 @@ _SPELLED_OUT = [
             lambda found: f"{_VALUES[found[1]] + _VALUES[found[2]]:g}",
         ),
         (r"\b(any|some|every|no)1\b", r"\1one"),
+        (r"^a single\b", "one"),
         (r"\bb4\b", "before"),
         (r"\bno[ -]?one\b", "nobody"),
         (r"\bcan'?t\b|\bcannot\b", "can not"),

@@ -1,0 +1,62 @@
+"""One verdict from several readings of a question. Readings that give the same answer add up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agent.builtin.answering import Verdict, decide
+from agent.builtin.parser import Reading
+from soundscene.answers import CANNOT_TELL
+from soundscene.queries.engine import cannot_tell
+from soundscene.records import Scene
+from soundscene.thresholds import SURE_ENOUGH
+
+SURE_READING = 0.9
+"""Below this share, the other readings have a say too."""
+AGREED = 0.6
+"""The share of the readings that must give an answer."""
+MAX_READINGS = 4
+# The trees that the search dropped are mostly variants of those that it kept, so only a part of them is doubt.
+_DROPPED_IS_DOUBT = 0.25
+# One choice is right, so a reading under which none can be is less likely.
+_IF_NO_CHOICE_FITS = 0.3
+_IF_LEFT_OVER = 0.4
+
+
+def agreed(
+    scene: Scene, readings: Sequence[Reading], choices: Sequence[str], names: frozenset[str]
+) -> tuple[Verdict, bool]:
+    """The verdict, and whether it is free of doubt about the wording. At least one reading must be whole."""
+    whole = [reading for reading in readings if reading.is_whole][:MAX_READINGS]
+    # Likely readings that leave a word over cannot give the answer, but they can speak against it.
+    rivals = [reading for reading in readings[:2] if reading.left_over and reading.tree.name != "unknown"]
+    weights = [reading.probability * (1 if reading.is_whole else _IF_LEFT_OVER) for reading in (*whole, *rivals)]
+    doubt = _DROPPED_IS_DOUBT * max(1 - sum(reading.probability for reading in readings), 0)
+    doubt += sum(reading.probability for reading in readings if reading.tree.name == "unknown")
+    if whole[0].probability >= SURE_READING * (doubt + sum(weights)):
+        return decide(scene, whole[0].tree, choices, names), True
+
+    verdicts = [decide(scene, reading.tree, choices, names) for reading in (*whole, *rivals)]
+    weights = [
+        weight * (_IF_NO_CHOICE_FITS if choices and len(set(verdict.chances.values())) == 1 else 1)
+        for weight, verdict in zip(weights, verdicts, strict=True)
+    ]
+    shares = [weight / (doubt + sum(weights)) for weight in weights]
+    support: Counter[str] = Counter()
+    for share, verdict in zip(shares, verdicts, strict=True):
+        support[verdict.finding.answer] += share  # type: ignore[assignment]
+    best = max(verdicts[: len(whole)], key=lambda verdict: support[verdict.finding.answer])
+    answer, is_agreed = best.finding.answer, support[best.finding.answer] >= AGREED
+    if best.chances:
+        best = replace(best, chances=_mixed(shares, verdicts, best))
+        is_agreed = is_agreed if answer == CANNOT_TELL else best.chances[answer] >= SURE_ENOUGH
+    if is_agreed or answer == CANNOT_TELL:
+        return best, is_agreed
+    return replace(best, finding=cannot_tell(scene, "the question can be understood in several ways")), False
+
+
+def _mixed(shares: list[float], verdicts: list[Verdict], best: Verdict) -> dict[str, float]:
+    """The doubt, and the readings that give no chances, favour no option."""
+    known = [(share, verdict.chances) for share, verdict in zip(shares, verdicts, strict=True) if verdict.chances]
+    rest = (1 - sum(share for share, _ in known)) / len(best.chances)
+    return {option: rest + sum(share * chances[option] for share, chances in known) for option in best.chances}
