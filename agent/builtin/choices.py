@@ -16,6 +16,7 @@ from soundscene.queries.traits import PLACES, TRENDS
 MIN_PROBABILITY = 0.2
 
 _ANYTHING, _HEARD = Node("anything", "sounds"), Node("heard", "test")
+_OTHERS = Node("others", "sounds")
 _VERDICT = re.compile(
     r"\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))", re.IGNORECASE
 )
@@ -146,6 +147,8 @@ class MultipleChoice:
             return tree.kind == "sounds" and _is_in_order(evaluation, question[0], _parts(tree))
         if question.kind == "sounds" and tree.kind == "sounds":
             parts = _parts(tree)
+            if question.name == "Where" and len(parts) > 1 and _OTHERS in question[1].walk():  # "Which two overlap?"
+                return evaluation.truth(_call("Every", tree, question[1])) * len(parts)
             return all(self._is_meant(evaluation, part) for part in parts) * len(parts)
         if question.kind == "sounds" and tree.name in ("all", "alike"):
             return 9 * self._holds_for_all(evaluation)
@@ -171,7 +174,7 @@ class MultipleChoice:
         singles = list(dict.fromkeys(part for tree in self.named for part in _parts(tree)))
         if self.question.name == "Top":
             rivals = _among(self.question[0], _union(singles)) if singles else self.question[0]
-            alike = Node("Than", "test", (self.question[1], Node("=", "sense"), Node("others", "sounds")))
+            alike = Node("Than", "test", (self.question[1], Node("=", "sense"), _OTHERS))
             is_none = any(choice.says("none") for choice in self.choices) and not evaluation.sounds(self.question)
             return not is_none and evaluation.truth(_call("Every", rivals, alike))
         if len(singles) < 2:

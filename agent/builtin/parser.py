@@ -1,14 +1,26 @@
 """From a question or a choice to its likeliest trees, each with the words that it leaves unaccounted for."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
 
 from agent.builtin import words
 from agent.builtin.network import shipped, softmax
-from agent.builtin.symbols import CONSTANTS, FREE, JOIN, SLOT_INDEX, SLOTS, SYMBOLS, TIES, Topic, fits, job_of
+from agent.builtin.symbols import (
+    CONSTANTS,
+    FREE,
+    JOIN,
+    LEFT_OVER,
+    SLOT_INDEX,
+    SLOTS,
+    SYMBOLS,
+    TIES,
+    Topic,
+    fits,
+    job_of,
+)
 from soundscene.queries.language import LITERAL, Node
 from soundscene.queries.naming import kinds_named, known_names, normalise
 from soundscene.records import Scene
@@ -18,6 +30,10 @@ MAX_TOKENS, MAX_STEPS = 80, 40
 MIN_PROBABILITY = 0.01
 # How much of a word's tie must lie with the tree. A word that was never seen in training is believed less.
 ACCOUNTED, ACCOUNTED_IF_UNSEEN = 0.15, 0.5
+# A reading's weight falls to this share for each word that is tied to an operator that it lacks.
+UNTIED = 0.4
+# The training texts are far more tangled than real questions, on which the network is too modest.
+SHARPNESS = 1.4
 
 
 @dataclass(frozen=True)
@@ -68,15 +84,13 @@ def parse(text: str, topic: Topic = "question", names: frozenset[str] = frozense
         found[tree] = Reading(
             tree, probability, _left_over(tree, tokens, ties, {tokens[at] for _, at in draft.steps if at >= 0})
         )
-    return tuple(sorted(found.values(), key=lambda reading: -reading.probability))
+    return _reweighted(list(found.values()), ties)
 
 
 def is_english(text: str, names: frozenset[str] = frozenset()) -> bool:
     """Whether enough of it is words that the parser has seen."""
     tokens = [token for token in tokens_of(text, names) if token not in ",.:"]
-    return 2 * sum(shipped().was_trained_on(token) or words.is_name(token, names) for token in tokens) >= max(
-        len(tokens), 1
-    )
+    return 2 * sum(shipped().was_trained_on(token) or words.is_name(token, names) for token in tokens) > len(tokens)
 
 
 def telling_words(text: str, names: frozenset[str] = frozenset()) -> list[str]:
@@ -93,6 +107,8 @@ def _search(states: np.ndarray, tokens: list[str]) -> list[_Draft]:
     drafts, done = [_Draft(1.0, (), (SLOT_INDEX[-1, 0],))], list[_Draft]()
     memory = np.zeros((2, 1, states.shape[1]), np.float32)
     is_number = np.array([words.number_in(token) is not None for token in tokens])
+    may_be_name = np.array([token.isdecimal() or token not in words.FUNCTION_WORDS for token in tokens])
+    may_be_name &= [token.isdecimal() or words.number_in(token) is None for token in tokens]
     while drafts and len(drafts[0].steps) < MAX_STEPS:
         last = [draft.steps[-1] if draft.steps else (len(SYMBOLS), -1) for draft in drafts]
         slots = [draft.open_slots[-1] for draft in drafts]
@@ -103,7 +119,9 @@ def _search(states: np.ndarray, tokens: list[str]) -> list[_Draft]:
             for symbol in np.argsort(-chances)[:BEAM].tolist():
                 sources = {-1: 1.0}
                 if SYMBOLS[symbol].name == LITERAL:
-                    weights = softmax(copy_logits[row]) * (is_number | (SYMBOLS[symbol].gives != "number"))
+                    weights = softmax(copy_logits[row]) * (
+                        is_number if SYMBOLS[symbol].gives == "number" else may_be_name
+                    )
                     sources = {at: float(weights[at]) for at in np.argsort(-weights)[:2].tolist()}
                 options += [
                     (drafts[row].probability * chances[symbol] * share, row, symbol, at)
@@ -136,6 +154,18 @@ def _tree(steps: Iterator[tuple[int, int]], tokens: list[str]) -> Node:
         return Node(LITERAL, "number", value=float(words.number_in(tokens[at]) or 0))
     is_track_id = symbol.gives == "sounds" and tokens[at].isdecimal()
     return Node(LITERAL, symbol.gives, value=(int(tokens[at]),) if is_track_id else tokens[at])
+
+
+def _reweighted(readings: list[Reading], ties: np.ndarray) -> tuple[Reading, ...]:
+    """The ties are a second opinion on which tree is meant. The readings keep their probability in sum."""
+    weights = []
+    for reading in readings:
+        symbols = {FREE, LEFT_OVER, LITERAL, *(node.name for node in reading.tree.walk())}
+        tied = ties[:, [tie in symbols for tie in TIES]].sum(axis=1)
+        weights.append(reading.probability**SHARPNESS * float(np.prod(UNTIED + (1 - UNTIED) * tied)))
+    scale = sum(reading.probability for reading in readings) / (sum(weights) or 1)
+    weighed = (replace(one, probability=scale * weight) for one, weight in zip(readings, weights, strict=True))
+    return tuple(sorted(weighed, key=lambda reading: -reading.probability))
 
 
 def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]) -> tuple[str, ...]:

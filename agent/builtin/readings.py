@@ -18,8 +18,8 @@ AGREED = 0.6
 MAX_READINGS = 4
 # The trees that the search dropped are mostly variants of those that it kept, so only a part of them is doubt.
 _DROPPED_IS_DOUBT = 0.25
-# One choice is right, so a reading under which none can be is less likely.
-_IF_NO_CHOICE_FITS = 0.3
+# Whoever asks expects an answer, so a reading under which no choice fits or nothing is found is less likely.
+_IF_FRUITLESS = 0.3
 _IF_LEFT_OVER = 0.4
 
 
@@ -38,7 +38,7 @@ def agreed(
 
     verdicts = [decide(scene, reading.tree, choices, names) for reading in (*whole, *rivals)]
     weights = [
-        weight * (_IF_NO_CHOICE_FITS if choices and len(set(verdict.chances.values())) == 1 else 1)
+        weight * (_IF_FRUITLESS if _is_fruitless(verdict, choices) else 1)
         for weight, verdict in zip(weights, verdicts, strict=True)
     ]
     shares = [weight / (doubt + sum(weights)) for weight in weights]
@@ -53,6 +53,12 @@ def agreed(
     if is_agreed or answer == CANNOT_TELL:
         return best, is_agreed
     return replace(best, finding=cannot_tell(scene, "the question can be understood in several ways")), False
+
+
+def _is_fruitless(verdict: Verdict, choices: Sequence[str]) -> bool:
+    if choices:
+        return len(set(verdict.chances.values())) == 1
+    return not verdict.chances and verdict.finding.answer in (CANNOT_TELL, "neither")
 
 
 def _mixed(shares: list[float], verdicts: list[Verdict], best: Verdict) -> dict[str, float]:

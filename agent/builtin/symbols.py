@@ -49,6 +49,10 @@ def job_of(name: str) -> str:
     """Symbols with one job can account for each other's words, since many trees say the same thing."""
     if name in (FREE, LEFT_OVER, LITERAL, "unknown", "Not", "Only"):
         return name
+    if name == "Silent":
+        return "Not"
+    if name in ("separation", "angle", "converge", "diverge", "spacing"):
+        return "between two"
     if name in ("Where", "During", "By", "And", "Or", "Any", "heard", "anything", "subject"):
         return FREE
     return "time" if (name, "time") in GRAMMAR else "what is asked"

@@ -32,6 +32,7 @@ TIMINGS = frozenset(
     {"onset", "offset", "duration", "events", "stretches", "longest_event", "shortest_event", "longest_pause"}
 )
 _INSTANTS: dict[str, Quantity] = {"at_nearest": "nearest_time", "at_farthest": "farthest_time"}
+_MOMENTARY: dict[str, Quantity] = {"crosses": "crossing_time", "turns_back": "turning_time"}
 _NOT_NAMED = "that needs a time in the recording, not a part of a sound's own course"
 
 
@@ -270,7 +271,7 @@ class Evaluation:
                 return False
         if compared or (other.name == "others" and quantity in TIMINGS and sense != "="):
             return True
-        if other.name != "others" and not self.sounds(other):
+        if other.name != "others" and all(rival.is_part_of(one) for rival in self.sounds(other)):
             return False
         raise Unknowable("there is no second sound to compare it with" + (" at that time" if one.time else ""))
 
@@ -389,10 +390,12 @@ class Evaluation:
         if test.name == "During":
             part = one.during(self.time(test[1]))
             return self.when(test[0], part, group) if part else []
+        if test.name in _MOMENTARY:
+            return [(one.read(_MOMENTARY[test.name]).value,) * 2] if self.test(test, one, group) else []
         if not test.arguments and test.name != "alone":
             name = {"nears": "approaches", "leaves": "recedes"}.get(test.name, test.name)
             return timing.spans_of(self.scene, one.motion, cast(Any, name))
-        if test.name == "Is" and test[0].name == "distance":
+        if test.name == "Is" and test[0].name in ("distance", "nearest_distance", "farthest_distance"):
             distances = np.exp(traits.course(one.motion, "log_distance").values)
             limits = [number for number, _ in self.number(test[2])]
             inside = [

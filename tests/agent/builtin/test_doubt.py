@@ -42,7 +42,7 @@ def test_one_and_the_other_may_be_either_track():
 
 def test_a_source_that_came_and_left_did_come_closer():
     result = answer(scene(track(distance=(5, 1, 5))), CLOSER)
-    assert result.text.startswith("Yes. But only for a while")
+    assert result.text.startswith("Yes. The man came from") and "then moved away" in result.text
     assert answer(scene(track(distance=(1, 5, 1))), CLOSER).answer == "No"
 
 
@@ -50,6 +50,17 @@ def test_a_pronoun_that_cannot_be_the_subject_is_another_sound():
     heard = scene(track("telephone", span=(0, 2)), track("female speech", span=(3, 5)))
     assert answer(heard, "Is the phone audible when she begins?").answer == "No"
     assert answer(heard, "Is the phone audible when it begins?").answer == "Yes"
+
+
+def test_a_guess_and_its_probability_come_even_with_cannot_tell():
+    ways = ["It gets closer", "It moves away", "It stays the same"]
+    sure, unsure = (
+        answer(scene(track(distance=(3, 1.5), distance_noise=noise)), "How does the distance change?", ways)
+        for noise in (0.05, 0.3)
+    )
+    assert (sure.answer, sure.best_guess, unsure.answer, unsure.best_guess) == (ways[0], ways[0], CANNOT_TELL, ways[0])
+    assert 1 / 3 < unsure.probability < 0.8 < sure.probability
+    assert answer(scene(track()), "Where is the man?").probability is None
 
 
 def test_louder_is_not_closer():
@@ -67,7 +78,8 @@ def test_a_poor_track_gives_no_choice():
 
 def test_a_sibling_label_is_used_and_said():
     result = answer(
-        scene(track("female speech", distance=(3, 1), other_labels=["male speech"])), "Did the man approach?"
+        scene(track("female speech", distance=(3, 1), confidence=0.6, other_labels=["male speech"])),
+        "Did the man approach?",
     )
     assert result.text.startswith('Yes. Taking "man" to mean the woman.')
 
@@ -83,7 +95,7 @@ def test_a_typed_label_answers_to_its_words():
 
 
 def test_silence():
-    assert answer(scene(), CLOSER).answer == CANNOT_TELL
+    assert answer(scene(), CLOSER).text == "No. No speaker was heard."
     assert answer(scene(), "Is anyone talking?").answer == "No"
     assert answer(scene(), "How many sounds are there?").answer == "0"
 

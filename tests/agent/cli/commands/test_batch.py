@@ -25,7 +25,7 @@ def test_questions_come_back_in_order_and_a_failure_is_marked(batch, tmp_path):
     run = batch([CLOSER, CLOSER | {"clip_id": "../q"}, AWAY], "--reasoner", "builtin")
     rows = rows_in(tmp_path)
     assert [row["predicted"] for row in rows] == ["Yes", None, "No"]
-    assert rows[2].items() >= AWAY.items()
+    assert rows[2].items() >= (AWAY | {"best_guess": "No", "probability": 1}).items()
     assert "no audio, scene or label file" in rows[1]["error"]
     assert run.status == 1
     assert "66.7%" in run.out.splitlines()[1]
@@ -78,8 +78,8 @@ def test_nothing_stale_is_resumed(batch, server, walk_up_csv, tmp_path, change):
 
 
 def test_auto_gives_up_on_a_dead_server_once(batch, server, tmp_path):
-    server.answers("Yes")
-    run = batch([CLOSER, AWAY, AWAY | {"prompt": "Did the man leave?"}])
+    server.answers("Cannot tell")
+    run = batch([CLOSER | {"prompt": "他走近了吗" * times} for times in (1, 2, 3)])
     assert [row["reasoner"] for row in rows_in(tmp_path)] == ["ollama", "builtin", "builtin"]
     assert (run.status, len(server.chats), run.err.count("Using the built-in")) == (0, 2, 1)
 
@@ -168,3 +168,22 @@ def test_scores():
     assert (overall.count, overall.accuracy, overall.blind_accuracy, overall.cannot_tell) == (10, 0.8, 0.7, 1)
     assert overall.interval == pytest.approx((0.490, 0.943), abs=0.001)
     assert (distance.group, distance.right, boolean.group) == ("category: distance", 1, "type: boolean")
+
+
+@pytest.mark.parametrize("key", ["Left", "left.", "B", "b", "(b)", "B) Left"])
+def test_a_choice_may_be_keyed_by_its_letter(key):
+    row = CLOSER | {"choices": ["Right", "Left"], "answer": key}
+    assert [score([row | {"predicted": choice}])[0].right for choice in row["choices"]] == [0, 1]
+
+
+@pytest.mark.parametrize("key", ["yes", "True", "TRUE", "y", "1"])
+def test_yes_may_be_keyed_in_other_words(key):
+    assert [score([CLOSER | {"answer": key, "predicted": word}])[0].right for word in ("No", "Yes")] == [0, 1]
+
+
+def test_forced_choice_and_calibration():
+    sure = CLOSER | {"predicted": "Yes", "best_guess": "Yes", "probability": 0.95}
+    unsure = sure | {"predicted": "Cannot tell", "probability": 0.55}
+    overall = score([sure, sure, sure, sure | {"answer": "No"}, unsure])[0]
+    assert (overall.right_when_forced, overall.committed, overall.right_when_committed) == (4, 4, 3)
+    assert overall.calibration_error == pytest.approx((4 * 0.2 + 0.45) / 5)
