@@ -56,7 +56,7 @@ def assert_hears_the_walker(scene, walker):
 def test_the_demo_command_answers_yes(examples):
     command = [sys.executable, "-m", "agent", "ask", examples / "walk_up.flac", CLOSER]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert result.stdout.startswith("Yes. The male speech came from about")
+    assert result.stdout.startswith("Yes. The man came from about")
 
 
 def test_one_talker_is_one_track_in_the_right_place(walk_up):

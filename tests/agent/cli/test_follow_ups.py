@@ -23,7 +23,7 @@ def test_each_line_is_answered_after_one_listening(cli, typing, heard, record):
     typing(CLOSER, "  ", AWAY, "Quit", CLOSER, terminal=True)
     run = cli("ask", record("a.wav"), "--json", "--no-cache")
     assert [json.loads(line)["answer"] for line in run.out.splitlines()] == ["Yes", "No"]
-    assert (run.status, len(heard), run.err.count("? "), run.err.count("Using the built-in")) == (0, 1, 4, 1)
+    assert (run.status, len(heard), run.err.count("? "), run.err.count("Using the built-in")) == (0, 1, 4, 0)
 
 
 def test_a_failed_question_does_not_end_the_prompt(cli, typing, walk_up, tmp_path):

@@ -11,7 +11,7 @@ from agent.llm.server import Ollama
 from soundscene.errors import ModelError
 
 CLOSER = "did the speaker move closer?"
-APPROACHES = {"query": {"kind": "check", "sound": "male speech", "trait": "approaches"}}
+APPROACHES = {"query": "Any('male speech', approaches)"}
 
 
 @pytest.fixture
@@ -38,7 +38,8 @@ def test_the_least_context_holds_a_question_with_all_its_results(thinker, walk_u
     thinker.says({"answer": "Yes"}, thinking="He does.")
     answer = ask(walk_up.model_copy(update={"tracks": [*walk_up.tracks, *dogs]}), context_tokens=4096)
     assert (answer.llm_answer, thinker.cut_prompts) == ("Yes", 0)
-    results = json.JSONDecoder().raw_decode(thinker.chats[-1]["messages"][-1]["content"])[0]["results"]
+    text = thinker.chats[-1]["messages"][-1]["content"]
+    results = json.JSONDecoder().raw_decode(text, text.index('{"events"'))[0]["results"]
     assert [result["tool"] for result in results] == [tool for tool, _ in calls]
     assert "male speech" in results[0]["result"]
 

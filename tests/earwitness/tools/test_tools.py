@@ -37,7 +37,7 @@ def test_each_tool_answers_with_units(allowed):
     motion = call("source_motion", source="the guy")
     assert (motion["facts"]["approaches"], motion["path"]["distance_m"][::9]) == ("Yes", [4, 1])
     compared = call("compare_sources", first=0, second="dog")
-    assert compared["which"]["nearer"] == compared["which"]["more_to_the_left"] == "the male speech"
+    assert compared["which"]["nearer"] == compared["which"]["more_to_the_left"] == "the man"
     assert (compared["both"]["overlaps"], compared["both"]["same_side"]) == ("Yes", "No")
     assert [source["id"] for source in call("time_window", start_s=0, end_s=1)["sources"]] == [0]
     assert "positive is LEFT" in motion["units"]

@@ -15,7 +15,9 @@ CLOSER = "did the speaker move closer?"
 def test_auto_answers_without_a_server_and_says_so(cli, walk_up_csv):
     run = cli("ask", walk_up_csv, CLOSER)
     assert run.status == 0
-    assert run.out.startswith("Yes. The male speech came from about 3.4 m to about 1.2 m")
+    assert run.out.startswith("Yes. The man came from about 3.4 m to about 1.2 m")
+    assert run.err == ""
+    run = cli("ask", walk_up_csv, "他走近了吗")
     assert run.err.startswith("Using the built-in reasoner.")
     assert run.err.count("\n") == 1
 
