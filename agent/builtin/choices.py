@@ -48,7 +48,8 @@ _MEANT = {
     "lesser_change": {"mostly_direction": "mostly_distance", "mostly_distance": "mostly_direction"},
     "constant": {"mostly_direction": "only_distance", "mostly_distance": "only_direction", "both_change": "still",
                  "still": "both_change"},
-    "heading": {"still": "direction_steady"},
+    "place": {"leftward": "left", "rightward": "right"},
+    "heading": {"still": "direction_steady", "left": "leftward", "right": "rightward"},
     "range": {"still": "distance_steady"},
 }
 # fmt: on
