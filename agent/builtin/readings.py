@@ -52,7 +52,7 @@ def agreed(
         is_agreed = is_agreed if answer == CANNOT_TELL else best.chances[answer] >= SURE_ENOUGH
     if is_agreed or answer == CANNOT_TELL:
         return best, is_agreed
-    return replace(best, finding=cannot_tell(scene, "the question can be understood in several ways")), False
+    return replace(best, finding=cannot_tell(scene, "the question was not understood: it has several readings")), False
 
 
 def _is_fruitless(verdict: Verdict, choices: Sequence[str]) -> bool:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from soundscene.queries.evaluation import Evaluation
-from soundscene.queries.language import Node, parse
+from soundscene.queries.language import LITERAL, Node, parse
 from soundscene.queries.pairs import gap_trend
 from soundscene.queries.phrases import say
 from soundscene.queries.schema import Unknowable
@@ -64,7 +64,9 @@ def _of_one(evaluation: Evaluation, node: Node, one: Stretch, group: list[Stretc
         return next(answer for test, answer in _ANSWERS[aspect].items() if test == "heard" or holds(test))
 
     if node.name == "Choose":
-        true = [test for test in alternatives(node[1]) if evaluation.test(test, one, group)]
+        # In "before or after the man?", he is the rival on both sides.
+        rivals = {"others": part for part in node[1].walk() if part.kind == "sounds" and part.name == LITERAL}
+        true = [test for test in alternatives(node[1].replaced(rivals)) if evaluation.test(test, one, group)]
         return listed([_SHORT.get(test.name) or _shortened(test) for test in true]) or "neither"
     match node[1].name:
         case "motion":

@@ -60,6 +60,8 @@ class Evaluation:
             case "Only":
                 own, everything = self.sounds(node[0]), self.sounds(Node("anything", "sounds"))
                 ids = {one.id for one in own}
+                if node[0].name == "By":  # The only one who spoke need not be the only sound.
+                    everything = list(map(Stretch, self.world.named(str(node[0][0].value))))
                 rivals = [one for one in everything if one.id not in ids]
                 return bool(self._where(own, node[1], everything)) and not self._where(rivals, node[1], everything)
             case "Compare":

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from agent.builtin.network import WEIGHTS
-from agent.builtin.training.fit import fit
+from agent.builtin.training.fit import PEAK_LR, fit
 from agent.builtin.training.model import CHECKPOINT, PARSER
 from agent.builtin.training.word_vectors import common_words, word_vectors
 from soundscene.errors import EarwitnessError
@@ -22,6 +22,7 @@ def main(
     texts: Annotated[int, typer.Option(min=100, help="How many paraphrases to draw.")] = 240_000,
     epochs: Annotated[int, typer.Option(min=1)] = 1,
     seed: int = 0,
+    lr: Annotated[float, typer.Option(min=0, help="The peak learning rate.")] = PEAK_LR,
     checkpoint: Annotated[
         Path | None, typer.Option(help="Keep the unrounded weights in this file, and go on from it if it exists.")
     ] = None,
@@ -32,7 +33,7 @@ def main(
     PARSER.check(out)
     if checkpoint:
         CHECKPOINT.check(checkpoint)
-    model, words = fit(common_words(), partial(word_vectors, cache=cache), texts, epochs, seed, checkpoint)
+    model, words = fit(common_words(), partial(word_vectors, cache=cache), texts, epochs, seed, checkpoint, lr)
     model.save(words, out)
 
 

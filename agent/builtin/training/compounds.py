@@ -100,9 +100,9 @@ class CompoundWriter(ClauseWriter):
         frame: Frame = "bare" if not subject and self.chance(0.25) else "declared"
         return Text([self.clause(line, frame, subject or f"({ONE}|<S it >)", plain)], topic=topic)
 
-    def _either_or(self) -> Text:
-        if self.chance(0.4):
-            line = self.rng.choice(self.by_kind["alternatives"])
+    def _either_or(self, line: Line | None = None) -> Text:
+        if line or self.chance(0.4):
+            line = line or self.rng.choice(self.by_kind["alternatives"])
             alternatives = zip(
                 self._asked(line, plain=True).text.split(" / "), line.predicate.split(" or "), strict=True
             )
@@ -226,6 +226,13 @@ class CompoundWriter(ClauseWriter):
                 link = "(,|,|,|and|, and|with)" if parts else ""
                 parts.append(replace(part, text=f"{self.draw(f'{link} <S (the|) $NOUN > (:||||)')} {part.text}"))
         return Text(parts, topic=self.rng.choice(["path", "path", "which", "place"]))
+
+    def _two_places(self) -> Text:
+        """ "Is the dog on the left and the man in front?" says something of each."""
+        leads = (f"(is|was) {ONE}", f"(and|and|but|, with) {ONE}")
+        places = {"left": "(on|to) the left", "right": "(on|to) the right", "front": "in front", "behind": "behind"}
+        pairs = zip(leads, self.rng.sample(list(places), 2), strict=True)
+        return Text([Part(self.draw(f"{lead} {places[place]}"), place) for lead, place in pairs])
 
     def _sequence(self) -> Text:
         first, second = self.rng.sample(STEPS, 2)

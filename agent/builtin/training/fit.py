@@ -28,7 +28,8 @@ type Batch = tuple[tuple[Tensor, ...], tuple[Tensor, Tensor, Tensor]]
 _BATCH_SIZE = 64
 # A batch holds texts of one length, so a step takes several.
 _BATCHES_A_STEP = 3
-_PEAK_LR, _WARM_UP_STEPS, _DECAY_SHARE = 6e-3, 30, 0.8
+PEAK_LR = 6e-3
+_WARM_UP_STEPS, _DECAY_SHARE = 30, 0.8
 _HIDDEN_LAYERS = ("readers", "writer", "looks", "mixers", "gist", "lift")
 _PADDING = -100
 # A common word gets a vector of its own only if the paraphrases use it, not for turning up at random.
@@ -43,6 +44,7 @@ def fit(
     epochs: int,
     seed: int,
     checkpoint: Path | None = None,
+    peak_lr: float = PEAK_LR,
 ) -> tuple[Parser, list[str]]:
     """Draw `texts` paraphrases and train on them, from `checkpoint` if it exists. Returns the parser and its words."""
     torch.manual_seed(seed)
@@ -55,10 +57,8 @@ def fit(
     trained = [word for word, count in counts.most_common() if count >= _MIN_SHARE * texts or word not in odd]
     words = list(dict.fromkeys([*trained, UNKNOWN, *common_words]))
     model = Parser(vectors_for(words), len(trained))
-    peak_lr = _PEAK_LR
     if checkpoint and checkpoint.exists():
         model.resume(words, checkpoint)
-        peak_lr /= 2
     _optimise(model, batches_of(examples, words), epochs, peak_lr, Random(seed))
     if checkpoint:
         model.save_checkpoint(words, checkpoint)

@@ -49,8 +49,11 @@ class Grammar:
         self.macros: dict[str, str] = {}
         self.lines: list[Line] = []
         self.whens: dict[str, list[str]] = defaultdict(list)
+        self.by_file: dict[str, list[Line]] = {}
         for path in sorted(PARAPHRASES.glob("*.txt")):
+            first = len(self.lines)
             self._read(path)
+            self.by_file[path.stem] = self.lines[first:]
         self._origins = {line.template: "clause" for line in self.lines}
         self._origins |= {phrase.removeprefix("^"): "time" for phrases in self.whens.values() for phrase in phrases}
         self.drawn: dict[str, str] = {}

@@ -51,7 +51,7 @@ _TESTS = {
     "next_after": "Among(Next({O}))",
     "just_before": "Among(Previous({O}))",
 }
-_STARTING = r"start\w*|beg[iau]n\w*|first|earlier|later|sooner|onset|in|up|enter\w*|audible|ahead|prior|join\w*|off"
+_STARTING = r"start\w*|beg[iau]n\w*|first|earlier|later|sooner|onset|in|up|enter\w*|audible|ahead|prior|or|join\w*|off"
 _COUNTS = {"at least": ">=", "at most": "<=", "more than": ">", "fewer than": "<", "less than": "<"}
 _FLIPPED = {"<": ">", ">": "<", "=": "="}
 

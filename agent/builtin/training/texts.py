@@ -114,6 +114,7 @@ class TextWriter(CompoundWriter):
             self._fragment_choice: 17, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
             self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 55, self._presence: 10,
             self._amount_choice: 4, self._time_choice: 2.5, self._excepting: 4,
+            self._contrast: 22, self._two_places: 2,
         }  # fmt: skip
 
     def write(self) -> Text:
@@ -189,6 +190,10 @@ class TextWriter(CompoundWriter):
         if line.kind in ("clause", "plural"):
             return Text([self.add_time(self._asked(line), 0.9 if predicate == "only_when" else 0.35)])
         return self._whole_question(line)
+
+    def _contrast(self) -> Text:
+        line = self.rng.choice(self.grammar.by_file["contrasts"])
+        return self._either_or(line) if " or " in line.predicate else self._whole_question(line)
 
     def _excepting(self) -> Text:
         """ "Did anything but the dog move?", with the exception before, inside or after the clause."""
