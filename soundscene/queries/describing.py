@@ -65,7 +65,8 @@ def _of_one(evaluation: Evaluation, node: Node, one: Stretch, group: list[Stretc
 
     if node.name == "Choose":
         # In "before or after the man?", he is the rival on both sides.
-        rivals = {"others": part for part in node[1].walk() if part.kind == "sounds" and part.name == LITERAL}
+        named = [part for part in node[1].walk() if part.kind == "sounds" and part.name == LITERAL]
+        rivals = {"others": named[0]} if named else {}
         true = [test for test in alternatives(node[1].replaced(rivals)) if evaluation.test(test, one, group)]
         return listed([_SHORT.get(test.name) or _shortened(test) for test in true]) or "neither"
     match node[1].name:

@@ -432,6 +432,9 @@ class Evaluation:
 
     def _gap(self, node: Node) -> list[Reading]:
         first, second = self.sounds(node[0]), self.sounds(node[1])
+        if node[2].name == "overlap" and node[0] != node[1] and first and second and len(first) + len(second) > 2:
+            own, theirs = (np.flatnonzero(self._at_once(sounds)) for sounds in (first, second))
+            return [(Measurement(len(np.intersect1d(own, theirs)) * FRAME_S, "s", thresholds.SAME_TIME_S), None)]
         if node[0] == node[1] and len(first) == 1:  # The pause between two rings of one phone.
             first = second = first[0].events()
         if node[0] == node[1] and len(first) > 2:

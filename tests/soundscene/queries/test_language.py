@@ -42,6 +42,8 @@ PORCH = scene(
         ('Count(Events("dog"))', "3"),
         ('Count(Events("cat"))', "0"),
         ("AtOnce(anything)", "2"),
+        ('Gap("man", And("laughter", "dog"), overlap)', "about 3.0 s"),
+        ('Only(By("talk", "man"), heard)', "Yes"),
         ('Measure("dog", duration)', "about 7.0 s"),
         ('Measure("dog", longest_event)', "about 4.0 s"),
         ('Measure("dog", longest_pause)', "about 17.0 s"),
