@@ -8,4 +8,5 @@ train() { python -m agent.builtin.training --checkpoint "$work/checkpoint.safete
 
 train --texts 200000 --seed 0 --out "$work/first.safetensors"
 train --texts 170000 --seed 1 --lr 3e-3 --out "$work/second.safetensors"
-train --texts 60000 --seed 2 --lr 1.2e-3
+train --texts 60000 --seed 2 --lr 1.2e-3 --out "$work/third.safetensors"
+train --texts 25000 --seed 3 --lr 6e-4

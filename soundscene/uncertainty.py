@@ -51,6 +51,10 @@ class Belief:
         if not shape:
             return values
         error = quantile(change) * self.noise * self.spread / hypot(self.noise, self.spread)
+        # A movement that the noise could hide is still a movement, not a hair's breadth.
+        size, least = abs(float(values[-1] - values[0])), min(self.noise, self.spread / 3)
+        if shape == 1 and abs(size + error) < least:
+            error = sign(size + error) * least - size
         # Signed as the change is, so that a mirrored or reversed track gets mirrored or reversed draws.
         return values + error * sign(values[-1] - values[0] or values.sum()) * np.linspace(-0.5, 0.5, len(values))
 

@@ -17,6 +17,7 @@ MIN_PROBABILITY = 0.2
 
 _ANYTHING, _HEARD = Node("anything", "sounds"), Node("heard", "test")
 _OTHERS = Node("others", "sounds")
+_OF_ONE_SOUND = ("range", "heading", "level", "pace")
 _VERDICT = re.compile(
     r"\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))", re.IGNORECASE
 )
@@ -109,8 +110,13 @@ class MultipleChoice:
         verdict = None
         if self.question.kind == "truth" and (found := _VERDICT.fullmatch(text.strip())):
             verdict, text = bool(found[1]), found[2] or ""
-        readings = parser.parse(text, _topic(self.question), names)
-        tree = next((one.tree for one in readings if not one.left_over and one.probability >= MIN_PROBABILITY), None)
+        topic = _topic(self.question)
+        readings = [one for one in parser.parse(text, topic, names) if not one.left_over]
+        trees = [one.tree for one in readings if one.probability >= MIN_PROBABILITY]
+        if topic in _OF_ONE_SOUND and self.subject.name != "And":  # "Farther" is then than before, not than another.
+            own = [one.tree for one in readings if one.tree.name != "alike" and _OTHERS not in one.tree.walk()]
+            trees = own if own and trees else trees
+        tree = next(iter(trees), None)
         if tree is None or tree.name == "unknown":
             return Choice(None, verdict)
         if tree.name == LITERAL and self.question.name == "Where" and re.match(r"(?i)\s*(both|all)\b", text):

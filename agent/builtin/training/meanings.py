@@ -34,6 +34,7 @@ _TIMES = {
     "starting_other": "Start({A})",
     "ending_other": "End({A})",
     "between_others": "And(After(While({A})), Before(While({A2})))",
+    "at_turning": "When(anything, turns_back)",
     "occasion": "Occasion({N})",
 }
 _INSTANTS = {

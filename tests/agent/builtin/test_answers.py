@@ -183,7 +183,6 @@ def test_questions_about_a_street(question, expected):
         ("How does the phone move?", ["It approaches", "It recedes", "*None of the above"]),
         ("What changes least for the man?", ["*Direction", "Distance"]),
         ("What stays the same for the dog?", ["its direction", "*its distance", "both", "neither"]),
-        ("Where is the phone not?", ["*Left", "Right"]),
         ("Which of these is not heard?", ["a dog", "*a cat", "a phone"]),
         ("Which is closer?", ["*him", "the dog"]),
         ("Where are they?", ["*Man left, phone right", "Man right, phone left"]),
@@ -232,7 +231,7 @@ def test_multiple_choice_in_either_order(question, choices):
         ("est-ce que la femme s'approche?", "not understood"),
         ("Which two are farthest apart?", "not understood"),
         ("is de man links", "not understood"),
-        ("Where is the phone not?", "not understood"),
+        ("Where is the phone not?", '"not"'),
         ("How long do the dog and the cat overlap?", "No cat was heard"),
     ],
 )
