@@ -1,7 +1,7 @@
 """The reasoner that needs no server: a small learned parser in front of the query language."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from agent.builtin import parser, words
@@ -62,13 +62,16 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
         readings = [reading for reading in readings if reading.tree.kind in ("truth", "words")] or readings
     if not readings or not parser.is_english(question, names):
         return declined("the question was not understood", False)
+    whole = [reading for reading in readings if reading.is_whole]
     if readings[0].tree.name == "unknown":
         about = _quoted(parser.telling_words(question, names))
-        return declined(
+        unknown = declined(
             f"the tracks show what sounded, when and where, but not that{f': {about}' if about else ''}",
             readings[0].probability >= SURE_READING,
         )
-    whole = [reading for reading in readings if reading.is_whole]
+        # A strange word may be a thing that makes no sound, or a sound that was not listened for.
+        may_be_sound = whole and whole[0].probability > 1 - SURE_READING
+        return replace(unknown, unheard=_unheard(scene, whole[0].tree)) if may_be_sound else unknown
     if sum(reading.probability for reading in whole) < RIVAL_SHARE * readings[0].probability:
         left_over = readings[0].left_over
         verb = "were" if len(left_over) > 1 else "was"
@@ -76,13 +79,13 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
     verdict, is_agreed = agreed(scene, readings, choices, names)
     if options and not verdict.chances and verdict.finding.answer == CANNOT_TELL:
         verdict = without_grounds(verdict.finding, options, verdict.tree)
+    return Attempt(verdict.as_answer(scene, "builtin"), is_agreed, _unheard(scene, whole[0].tree))
+
+
+def _unheard(scene: Scene, tree: Node) -> tuple[str, ...]:
     silence = scene.model_copy(update={"tracks": []})
-    unheard = (
-        name
-        for name in whole[0].tree.names
-        if not naming.match(scene, name).tracks and naming.why_not_ruled_out(silence, name)
-    )
-    return Attempt(verdict.as_answer(scene, "builtin"), is_agreed, tuple(unheard))
+    absent = (name for name in tree.names if not naming.match(scene, name).tracks)
+    return tuple(name for name in absent if naming.why_not_ruled_out(silence, name))
 
 
 def _readings(question: str, names: frozenset[str], has_choices: bool) -> list[Reading]:

@@ -44,9 +44,9 @@ def vectors(words):
 
 
 def test_numpy_runs_the_saved_parser_as_torch_trained_it(tmp_path):
-    model, words = fit(WORDS, vectors, texts=100, epochs=1, seed=0)
+    model, words = fit(WORDS, vectors, texts=200, epochs=1, seed=0)
     model.save(words, tmp_path / "parser.safetensors")
-    question, flags = ["does", "the", "man", "move"], [0, 0, 1, 0]
+    question, flags = words[:4], [0, 0, 1, 0]
     inputs = ([[words.index(word) for word in question]], [flags], [0], [[len(SYMBOLS)]], [[[0.0] * 4]], [[0]])
     symbols, copies, ties = (logits[0].detach().numpy() for logits in model(*map(torch.tensor, inputs)))
 
