@@ -116,7 +116,7 @@ class MultipleChoice:
         if topic in _OF_ONE_SOUND and self.subject.name != "And":  # "Farther" is then than before, not than another.
             own = [one.tree for one in readings if one.tree.name != "alike" and _OTHERS not in one.tree.walk()]
             trees = own if own and trees else trees
-        tree = next(iter(trees), None)
+        tree = min(trees, key=_is_double_negative, default=None)
         if tree is None or tree.name == "unknown":
             return Choice(None, verdict)
         if tree.name == LITERAL and self.question.name == "Where" and re.match(r"(?i)\s*(both|all)\b", text):
@@ -187,6 +187,11 @@ class MultipleChoice:
         if len(singles) < 2:
             return self.question.name == "Where" and evaluation.truth(_call("Every", *self.question.arguments))
         return all(self._is_meant(evaluation, single) for single in singles)
+
+
+def _is_double_negative(tree: Node) -> bool:
+    """A choice says "it changed" rather than "it did not stay the same", so such a reading comes last."""
+    return tree.name == "Not" and any(node.name == "still" or node.name.endswith("_steady") for node in tree.walk())
 
 
 def _subject(question: Node) -> Node:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import batched
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
@@ -68,7 +69,8 @@ def fit(
 def _optimise(model: Parser, batches: list[Batch], epochs: int, peak_lr: float, rng: Random) -> None:
     hidden = [weight for name, weight in model.named_parameters() if name.startswith(_HIDDEN_LAYERS)]
     outer = [weight for name, weight in model.named_parameters() if not name.startswith(_HIDDEN_LAYERS)]
-    optimiser = Muon([{"params": hidden}, {"params": outer, "orthogonal": False}], peak_lr, weight_decay=0.03)
+    groups: list[dict[str, Any]] = [{"params": hidden}, {"params": outer, "orthogonal": False}]
+    optimiser = Muon(groups, peak_lr, weight_decay=0.03)
     steps = [
         some
         for _ in range(epochs)
