@@ -6,6 +6,7 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 train() { python -m agent.builtin.training --checkpoint "$work/checkpoint.safetensors" --cache "$work/words.npz" "$@"; }
 
+# The shipped weights had these four stages, but met contrasts.txt only in the last two.
 train --texts 200000 --seed 0 --out "$work/first.safetensors"
 train --texts 170000 --seed 1 --lr 3e-3 --out "$work/second.safetensors"
 train --texts 60000 --seed 2 --lr 1.2e-3 --out "$work/third.safetensors"
