@@ -9,6 +9,9 @@ ELEVATION_FLOOR_DEG = 15.0
 LOG_DISTANCE_FLOOR = 0.15
 LEVEL_FLOOR_DB = 4.0
 
+# Even a walker gets nowhere in less, so a briefer track from audio cannot show that its source kept still.
+GLIMPSE_S = 0.55
+
 # Zones, by the size of the azimuth.
 CENTRE_DEG = 5.0
 FRONT_DEG = 15.0

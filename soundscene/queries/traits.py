@@ -7,7 +7,7 @@ import numpy as np
 
 from soundscene import thresholds
 from soundscene.geometry import wrap_deg
-from soundscene.motion import Course, Motion
+from soundscene.motion import FRAME_S, Course, Motion
 from soundscene.queries.schema import Moment, Trait, Unknowable
 from soundscene.records import Scene
 
@@ -203,6 +203,9 @@ def has_trait(scene: Scene, motion: Motion, trait: Trait, moment: Moment) -> boo
         return _has_edge(scene, motion, trait, moment)
     if trait in PLACES:
         return _is_in_place(scene, motion, trait, moment)
+    is_glimpse = motion.path.azimuth_belief and len(motion.path.time_s) * FRAME_S < thresholds.GLIMPSE_S
+    if is_glimpse and trait in ("still", "distance_steady", "direction_steady"):
+        raise Unknowable("it was heard too briefly to show whether it moved")
     # Movement takes time, so "at the start" means the first half.
     halves = {"start": (0, 0.5), "middle": (0.25, 0.75), "end": (0.5, 1)}
     if moment in halves:
