@@ -203,7 +203,7 @@ def has_trait(scene: Scene, motion: Motion, trait: Trait, moment: Moment) -> boo
         return _has_edge(scene, motion, trait, moment)
     if trait in PLACES:
         return _is_in_place(scene, motion, trait, moment)
-    is_glimpse = motion.path.azimuth_belief and len(motion.path.time_s) * FRAME_S < thresholds.GLIMPSE_S
+    is_glimpse = motion.track.azimuth_noise_deg and len(motion.path.time_s) * FRAME_S < thresholds.GLIMPSE_S
     if is_glimpse and trait in ("still", "distance_steady", "direction_steady"):
         raise Unknowable("it was heard too briefly to show whether it moved")
     # Movement takes time, so "at the start" means the first half.
