@@ -1,22 +1,29 @@
-"""The reasoner that needs no server: a small learned parser in front of the typed queries."""
+"""The reasoner that needs no server: a small learned parser in front of the query language."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
-from agent.builtin.choices import MultipleChoice
-from agent.builtin.claims import Claim, claims_of
+from agent.builtin import parser, words
+from agent.builtin.answering import without_grounds
 from agent.builtin.narration import narrate
-from agent.builtin.open_questions import answer_openly
-from agent.builtin.parser import Parse
-from agent.builtin.readings import agreed, read_question
-from agent.builtin.unread import Unread, declined
+from agent.builtin.parser import Reading
+from agent.builtin.readings import SURE_READING, agreed
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError
-from soundscene.motion import warnings_for
-from soundscene.queries import Finding
+from soundscene.queries import Node, naming, run
+from soundscene.queries.engine import cannot_tell
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
+from soundscene.wording import listed
+
+RIVAL_SHARE = 0.25
+"""Of the probability of a reading that leaves a word over, what the whole readings must have to stand in for it."""
+TRANSCRIPT_TRUST = 0.8
+"""A description has no uncertainty of its own, so this stands in."""
+
+_NOT_FOR_QUESTIONS = frozenset({"subject", "Amount", "all", "none", "alike", "undecidable"})
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,8 @@ class Attempt:
     answer: Answer
     understood: bool
     """False where the answer is "Cannot tell" because of the wording, whatever the tracks may show."""
+    unheard: tuple[str, ...] = ()
+    """The sounds that the question names and that were not listened for."""
 
 
 def answer(scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed) -> Answer:
@@ -35,33 +44,70 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
     """The answer, and whether the wording was understood."""
     if not question.strip():
         raise InputError('The question is empty; ask something like "did the speaker move closer?"')
+    names, options = parser.typed_names(scene), words.options_of(question, choices)
 
-    def find(parsed: Parse) -> Finding:
-        try:
-            return _find(scene, parsed, claims_of(scene, parsed), choices)
-        except Unknowable as reason:
-            return declined(scene, reason)
+    def declined(reason: str, understood: bool, tree: Node | None = None) -> Attempt:
+        return Attempt(
+            without_grounds(cannot_tell(scene, reason), options, tree).as_answer(scene, "builtin"), understood
+        )
 
-    def tracks_meant(mention: str) -> list[int]:
-        when = agreed(read_question(scene, f"when is {mention} heard?"), find)
-        if when.answer == CANNOT_TELL or not when.track_ids:
-            raise Unknowable(f'nothing that was heard is plainly "{mention}"')
-        return when.track_ids
+    if clock := words.CLOCK_TIME.search(question):
+        return declined(f'"{clock[0]}" is a time of day, and only seconds from the start are known', True)
+    if finding := narrate(scene, describe, question, choices, partial(_tracks_meant, scene, names)):
+        return Attempt(without_grounds(finding, options, trust=TRANSCRIPT_TRUST).as_answer(scene, "builtin"), True)
+    if not parser.tokens_of(question, names):
+        return declined("the question has no words", True)
+    readings = _readings(question, names, bool(choices))
+    if options and not choices:
+        readings = [reading for reading in readings if reading.tree.kind in ("truth", "words")] or readings
+    if not readings or not parser.is_english(question, names):
+        return declined("the question was not understood", False)
+    whole = [reading for reading in readings if reading.is_whole]
+    if readings[0].tree.name == "unknown":
+        about = _quoted(parser.telling_words(question, names))
+        unknown = declined(
+            f"the tracks show what sounded, when and where, but not that{f': {about}' if about else ''}",
+            readings[0].probability >= SURE_READING,
+        )
+        # A strange word may be a thing that makes no sound, or a sound that was not listened for.
+        may_be_sound = whole and whole[0].probability > 1 - SURE_READING
+        return replace(unknown, unheard=_unheard(scene, whole[0].tree)) if may_be_sound else unknown
+    if sum(reading.probability for reading in whole) < RIVAL_SHARE * readings[0].probability:
+        left_over = readings[0].left_over
+        verb = "were" if len(left_over) > 1 else "was"
+        return declined(f"{_quoted(left_over)} {verb} not understood, and may matter to the answer", False)
+    verdict, is_agreed = agreed(scene, readings, choices, names)
+    if options and not verdict.chances and verdict.finding.answer == CANNOT_TELL:
+        verdict = without_grounds(verdict.finding, options, verdict.tree)
+    return Attempt(verdict.as_answer(scene, "builtin"), is_agreed, _unheard(scene, whole[0].tree))
 
-    finding = narrate(scene, describe, question, choices, tracks_meant) or agreed(read_question(scene, question), find)
-    result = Answer(
-        answer=finding.answer,
-        explanation=finding.explanation,
-        evidence=finding.evidence,
-        reasoner="builtin",
-        warnings=warnings_for(scene),
-    )
-    return Attempt(result, not isinstance(finding, Unread))
+
+def _unheard(scene: Scene, tree: Node) -> tuple[str, ...]:
+    silence = scene.model_copy(update={"tracks": []})
+    absent = (name for name in tree.names if not naming.match(scene, name).tracks)
+    return tuple(name for name in absent if naming.why_not_ruled_out(silence, name))
 
 
-def _find(scene: Scene, parsed: Parse, claims: list[Claim], choices: Sequence[str]) -> Finding:
-    if not claims:
-        raise Unknowable("the question has no words")
-    if choices:
-        return MultipleChoice(scene, parsed.form, claims, choices).decide()
-    return answer_openly(scene, parsed.form, claims)
+def _readings(question: str, names: frozenset[str], has_choices: bool) -> list[Reading]:
+    barred = _NOT_FOR_QUESTIONS if has_choices else _NOT_FOR_QUESTIONS | {"Untrue"}
+    readings = parser.parse(question, "question", names)
+    return [reading for reading in readings if not any(node.name in barred for node in reading.tree.walk())]
+
+
+def _tracks_meant(scene: Scene, names: frozenset[str], mention: str, when: str) -> list[int]:
+    """For a question about words. A transcript has no times, so it serves only if all of it falls in the time asked."""
+    found = []
+    for question in dict.fromkeys((f"when is {mention} heard{when}?", f"when is {mention} heard?")):
+        readings = [
+            one for one in _readings(question, names, False)[:1] if one.tree.name == "When" and not one.left_over
+        ]
+        if not readings or not (finding := run(scene, readings[0].tree)).track_ids:
+            raise Unknowable(f'nothing that was heard{when} is plainly "{mention}"')
+        found.append(finding)
+    if found[0].answer != found[-1].answer and not set(found[0].track_ids) < set(found[-1].track_ids):
+        raise Unknowable(f'the transcript has no times, so "{when.strip()}" cannot be picked out of it')
+    return found[0].track_ids
+
+
+def _quoted(some: Sequence[str]) -> str:
+    return listed([f'"{word}"' for word in some[:4]])

@@ -1,64 +1,68 @@
-"""Settles on one reading of a question: a doubtful one counts only if its rivals lead to the same answer."""
+"""One verdict from several readings of a question. Readings that give the same answer add up."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.builtin.claims import MIN_CONFIDENCE
-from agent.builtin.meanings import form_for
-from agent.builtin.mentions import extra_names, is_kind_of
-from agent.builtin.parser import SURE, Parse, parse
-from agent.builtin.words import find_names
+from agent.builtin.answering import Verdict, decide
+from agent.builtin.parser import Reading
 from soundscene.answers import CANNOT_TELL
-from soundscene.queries import Finding, naming
+from soundscene.queries.engine import cannot_tell
 from soundscene.records import Scene
+from soundscene.thresholds import SURE_ENOUGH
 
-_RIVALS = 3
-_MIN_ODDS = 3
-_PRONOUNS = {"he": "man", "him": "man", "she": "woman"}
+SURE_READING = 0.9
+"""Below this share, the other readings have a say too."""
+AGREED = 0.6
+"""The share of the readings that must give an answer."""
+MAX_READINGS = 4
+# The trees that the search dropped are mostly variants of those that it kept, so only a part of them is doubt.
+_DROPPED_IS_DOUBT = 0.25
+# Whoever asks expects an answer, so a reading under which no choice fits or nothing is found is less likely.
+_IF_FRUITLESS = 0.3
+_IF_LEFT_OVER = 0.4
 
 
-def read_question(scene: Scene, question: str) -> Parse:
-    parsed = parse(question, "question", extra_names(scene))
-    names = [
-        " ".join(span[first:last])
-        for clause in parsed.clauses
-        for span in clause.spans("subject")
-        for first, last in find_names(span, extra_names(scene))
+def agreed(
+    scene: Scene, readings: Sequence[Reading], choices: Sequence[str], names: frozenset[str]
+) -> tuple[Verdict, bool]:
+    """The verdict, and whether it is free of doubt about the wording. At least one reading must be whole."""
+    whole = [reading for reading in readings if reading.is_whole][:MAX_READINGS]
+    # Likely readings that leave a word over cannot give the answer, but they can speak against it.
+    rivals = [reading for reading in readings[:2] if reading.left_over and reading.tree.name != "unknown"]
+    weights = [reading.probability * (1 if reading.is_whole else _IF_LEFT_OVER) for reading in (*whole, *rivals)]
+    doubt = _DROPPED_IS_DOUBT * max(1 - sum(reading.probability for reading in readings), 0)
+    doubt += sum(reading.probability for reading in readings if reading.tree.name == "unknown")
+    if whole[0].probability >= SURE_READING * (doubt + sum(weights)):
+        return decide(scene, whole[0].tree, choices, names), True
+
+    verdicts = [decide(scene, reading.tree, choices, names) for reading in (*whole, *rivals)]
+    weights = [
+        weight * (_IF_FRUITLESS if _is_fruitless(verdict, choices) else 1)
+        for weight, verdict in zip(weights, verdicts, strict=True)
     ]
-    # The parser takes "when she starts" for the subject's own start, but a phone is no "she".
-    for pronoun, noun in _PRONOUNS.items():
-        is_loose = any(pronoun in clause.plain_words for clause in parsed.clauses)
-        if is_loose and names and naming.match(scene, noun).tracks and not any(_may_be(name, noun) for name in names):
-            question = re.sub(rf"\b{pronoun}\b", f"the {noun}", question, flags=re.IGNORECASE)
-    return parse(question, "question", extra_names(scene))
+    shares = [weight / (doubt + sum(weights)) for weight in weights]
+    support: Counter[str] = Counter()
+    for share, verdict in zip(shares, verdicts, strict=True):
+        support[verdict.finding.answer] += share  # type: ignore[assignment]
+    best = max(verdicts[: len(whole)], key=lambda verdict: support[verdict.finding.answer])
+    answer, is_agreed = best.finding.answer, support[best.finding.answer] >= AGREED
+    if best.chances:
+        best = replace(best, chances=_mixed(shares, verdicts, best))
+        is_agreed = is_agreed if answer == CANNOT_TELL else best.chances[answer] >= SURE_ENOUGH
+    if is_agreed or answer == CANNOT_TELL:
+        return best, is_agreed
+    return replace(best, finding=cannot_tell(scene, "the question was not understood: it has several readings")), False
 
 
-def agreed(parsed: Parse, answer_to: Callable[[Parse], Finding]) -> Finding:
-    """The answer that most of the probability leads to, over the readings of the most doubtful clause."""
-    doubtful = min(parsed.clauses, key=lambda clause: clause.confidence, default=None)
-    if doubtful is None or doubtful.confidence >= SURE:
-        return answer_to(parsed)
-
-    def read_as(predicate: str, confidence: float) -> Finding:
-        reading = replace(doubtful, predicate=predicate, confidence=confidence)
-        clauses = tuple(reading if clause is doubtful else clause for clause in parsed.clauses)
-        return answer_to(Parse(form_for(parsed.form, clauses[0].predicate), clauses))
-
-    findings: dict[str, Finding] = {}
-    support: dict[str, float] = defaultdict(float)
-    for predicate, probability in doubtful.likely[:_RIVALS]:
-        finding = read_as(predicate, 1)
-        findings.setdefault(finding.answer, finding)
-        support[finding.answer] += probability
-    best = max(support, key=support.__getitem__, default=CANNOT_TELL)
-    against = sum(probability for answer, probability in support.items() if answer not in (best, CANNOT_TELL))
-    is_agreed = support[best] >= max(MIN_CONFIDENCE, _MIN_ODDS * against)
-    return findings[best] if is_agreed else read_as(doubtful.predicate, 0)
+def _is_fruitless(verdict: Verdict, choices: Sequence[str]) -> bool:
+    if choices:
+        return len(set(verdict.chances.values())) == 1
+    return not verdict.chances and verdict.finding.answer in (CANNOT_TELL, "neither")
 
 
-def _may_be(name: str, noun: str) -> bool:
-    if is_kind_of(name, "speech"):
-        return is_kind_of(noun, name) or is_kind_of(name, noun)
-    return any(is_kind_of(name, kind) for kind in ("person", "animal", "musical instrument"))
+def _mixed(shares: list[float], verdicts: list[Verdict], best: Verdict) -> dict[str, float]:
+    """The doubt, and the readings that give no chances, favour no option."""
+    known = [(share, verdict.chances) for share, verdict in zip(shares, verdicts, strict=True) if verdict.chances]
+    rest = (1 - sum(share for share, _ in known)) / len(best.chances)
+    return {option: rest + sum(share * chances[option] for share, chances in known) for option in best.chances}

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from agent.benchmark.batch import Clips, answer_batch
-from agent.benchmark.scoring import score
+from agent.benchmark.scoring import score, unusable_keys
 from agent.cli import options
 from agent.cli.plots.scores import check_chart, draw_chart
 from agent.cli.terminal import print_table, progress
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def batch(
-    questions_file: Annotated[Path, Argument(metavar="QUESTIONS", help="JSON Lines, or a JSON array.")],
+    questions_file: Annotated[Path, Argument(metavar="QUESTIONS", help="JSON Lines, a JSON array or CSV.")],
     clips: Annotated[Path, Option(help="The folder that holds a file named after each clip_id, at any depth.")],
     out: Annotated[Path, Option(help="Where to write the questions with their answers, as JSON Lines.")],
     chart: Annotated[Path | None, Option(help="Draw the scores as bars in this .png, .svg or .pdf file.")] = None,
@@ -50,6 +50,14 @@ def batch(
     with progress("Answering", len(questions)) as advance:
         rows = answer_batch(questions, folder, listen_options, chosen, out, advance, None if no_cache else SceneCache())
 
+    if unusable := unusable_keys(rows):
+        first = unusable[0]
+        log.warning(
+            '%d keys name no choice and count as wrong, such as "%s" for "%s".',
+            len(unusable),
+            first["answer"],
+            first["prompt"],
+        )
     if scores := score(rows):
         print_table(
             ("Questions", "Count", "Accuracy", "95% interval", "Blind guess", "Cannot tell"),
@@ -61,6 +69,19 @@ def batch(
                     "{:.0%} to {:.0%}".format(*s.interval),
                     f"{s.blind_accuracy:.1%}",
                     s.cannot_tell,
+                )
+                for s in scores
+            ),
+        )
+        print_table(
+            ("Questions", "Forced choice", "Commits to", "Right when it commits", "Calibration error"),
+            (
+                (
+                    s.group,
+                    f"{s.right_when_forced / s.count:.1%}",
+                    f"{s.committed / s.count:.1%}",
+                    f"{s.right_when_committed / s.committed:.1%}" if s.committed else "",
+                    "" if s.calibration_error is None else f"{s.calibration_error:.3f}",
                 )
                 for s in scores
             ),
