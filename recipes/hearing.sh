@@ -12,5 +12,5 @@ python -m recipes.convert_resemblyzer "$out"/wheel/*.whl "$out/start"
 
 train dsast                       # 19,000 steps. About 4 hours with bfloat16.
 train tagger --start "$out/start" # 24,000 streams and 1,500 steps: about 50 minutes. Grounding starts from the shipped one.
-train tracker                     # 4,500 validation scenes: about 30 minutes.
+train tracker                     # 5,200 validation scenes: about 35 minutes.
 train acoustics                   # About 35 minutes with bfloat16.

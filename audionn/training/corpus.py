@@ -8,6 +8,7 @@ from soundscene.errors import InputError
 from soundscene.simulator.microphones import Head, read_heads
 from soundscene.simulator.recipe import Recipe, Script
 from soundscene.simulator.scenes import Simulator
+from soundscene.simulator.scripts import VEHICLES
 from soundscene.simulator.sounds import SoundBank, read_bank
 from soundscene.vocabulary import LABELS, is_a
 
@@ -20,7 +21,7 @@ class Corpus:
 
     @property
     def labels(self) -> list[str]:
-        return sorted({*self.training.events, "car"})  # Roads need no recordings.
+        return sorted(self.training.events)
 
     def simulator(
         self, bank: SoundBank, seed: list[int], speech_share: float, scripts: Mapping[Script, float] | None = None
@@ -37,7 +38,9 @@ class Corpus:
             label: others * speech_share / (1 - speech_share) * clips / sum(voices.values())
             for label, clips in voices.items()
         }
-        return Simulator(bank, self.heads, Recipe(odds, scripts or {"mixture": 1}), seed)
+        has_vehicles = bool(odds.keys() & VEHICLES.keys())
+        playable = {script: share for script, share in (scripts or {}).items() if script != "road" or has_vehicles}
+        return Simulator(bank, self.heads, Recipe(odds, playable or {"mixture": 1}), seed)
 
 
 def _is_common(label: str) -> bool:

@@ -29,12 +29,12 @@ from soundscene.geometry import FRAMES_PER_S
 from soundscene.simulator.trajectories import FARTHEST_M
 from soundscene.vocabulary import related
 
-SCENES = 4_500
+SCENES = 5_200
 KINDS: list[tuple[int, float, float, dict[str, Any]]] = [
-    (5, 0.73, 0.8, {"source_counts": {1: 1}}),
-    (5, 0.17, 0.55, {}),
-    (10, 0.05, 0.2, {"scripts": {"one place": 0.3, "under speech": 0.35, "road": 0.2, "mixture": 0.15}}),
-    (20, 0.05, 0.4, {"scripts": {"meeting": 0.48, "wanderer": 0.36, "road": 0.08, "mixture": 0.08}}),
+    (5, 0.63, 0.8, {"source_counts": {1: 1}}),
+    (5, 0.24, 0.55, {}),
+    (10, 0.07, 0.2, {"scripts": {"one place": 0.3, "under speech": 0.35, "road": 0.2, "mixture": 0.15}}),
+    (20, 0.06, 0.4, {"scripts": {"meeting": 0.48, "wanderer": 0.36, "road": 0.08, "mixture": 0.08}}),
 ]
 """Seconds, share of the scenes, share of speech, and changes to the recipe. Lone sources teach motion cheaply."""
 MONO_SHARE = 0.12

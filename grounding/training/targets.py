@@ -33,7 +33,7 @@ class DryTargets(NamedTuple):
 
 
 def dry_targets(bank: SoundBank, labels: Sequence[str], clap: Recogniser, voice: VoiceEncoder) -> DryTargets:
-    # A label without clips, such as the simulator's own tyre noise, gets a row of zeros.
+    # A label that this split lacks gets a row of zeros.
     clips = [bank.events.get(label, [np.zeros(1)]) for label in labels]
     first_row = torch.tensor([0, *map(len, clips[:-1])]).cumsum(0)
     return DryTargets(first_row, _sounds([clip for own in clips for clip in own], clap), *talkers(bank, labels, voice))

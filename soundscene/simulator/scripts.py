@@ -112,8 +112,9 @@ class Director:
         """Each span is the one frame in which a vehicle is nearest."""
         rng, clock = self.rng, np.arange(self.recipe.frames)
         frame = rng.uniform(0.7, 4) * FRAMES_PER_S
+        vehicles = {label: odds for label, odds in VEHICLES.items() if label in self.recipe.labels} or VEHICLES
         while frame < len(clock):
-            yield Part(pick(VEHICLES, rng), clock == int(frame), 0, "drive by")
+            yield Part(pick(vehicles, rng), clock == int(frame), 0, "drive by")
             frame += log_uniform(rng, 1.5, 9) * FRAMES_PER_S
 
     def _label(self, speech: bool) -> str:

@@ -87,7 +87,7 @@ def test_training_learns_the_labels_of_a_manifest(untrained_clap, manifest, exam
     monkeypatch.setattr(tagger, "SCRIPTS", {"mixture": 1})
     tagger.train_tagger(read_corpus(manifest, None), tmp_path, Plan(30, 8), Listener().dsast, None)
     model = load_tagger(tmp_path, torch.device("cpu"))
-    assert model.labels == ["car", "female speech", "male speech"]
+    assert model.labels == ["female speech", "male speech"]
     assert model.recogniser.frames.labels.weight.any()
     for voice, label in (("man", "male speech"), ("woman", "female speech")):
         assert model.labels[tags_of(model, voice_of(examples, voice))[0].argmax()] == label

@@ -1,7 +1,6 @@
 import json
 import shutil
 
-import pytest
 import soundfile
 import torch
 
@@ -40,8 +39,9 @@ def test_evaluate_refuses_folders_with_nothing_in_common(cli, walk_up_csv, tmp_p
     assert (run.status, "check both folders" in run.err) == (1, True)
 
 
-@pytest.mark.parametrize(("part", "options"), [("dsast", ["--batch-size", 2, "--workers", 0]), ("grounding", [])])
-def test_training_resumes_and_its_model_can_listen(cli, manifest, examples, tmp_path, part, options):
+def test_training_resumes_and_its_model_can_listen(cli, manifest, examples, tmp_path):
+    part, options = "dsast", ["--batch-size", 2, "--workers", 0]
+
     def train(steps):
         assert cli("train", part, manifest, "--out", tmp_path, "--steps", steps, *options).status == 0
         checkpoint = torch.load(tmp_path / f"{part}-run" / "last.ckpt", weights_only=True)

@@ -133,7 +133,7 @@ def test_without_audio_mae_nothing_is_trained(cli, dcase, tmp_path, monkeypatch)
     [
         (["dsast"], "only `train dsast --preset paper` reads"),
         (["dsast", "--no-gate"], "need --preset paper"),
-        (["grounding", "--devices", 2], "one device"),
+        (["tagger", "--devices", 2], "one device"),
         (["dsast", "--preset", "paper", "--grounding", "nowhere"], "--grounding takes"),
         (["dsast", "--preset", "paper", "--no-gate"], "holds stereo_dev and metadata_dev"),
     ],
