@@ -103,7 +103,7 @@ def _bridge_pauses(trajectories: list[Trajectory]) -> list[Trajectory]:
         end = trajectory.frames[-1]
         for later in range(*np.searchsorted(starts, [end + 1, end + LONGEST_PAUSE_FRAMES])):
             pause = starts[later] - end
-            ends_deg = np.array([trajectory.heading_deg(starts[later]), trajectory.heading_deg(end)])
+            ends_deg = np.array([trajectory.heading_deg(int(starts[later])), trajectory.heading_deg(end)])
             jump_deg = np.abs(wrap_deg(trajectories[later].azimuth_deg[0] - ends_deg)).min()
             if jump_deg <= min(2 * STEP_DEG + DRIFT_DEG * pause, WIDEST_JUMP_DEG):
                 bridges.append((jump_deg + pause, earlier, later))

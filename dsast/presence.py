@@ -25,7 +25,9 @@ def presence_evidence(events: Sequence[Event]) -> Iterator[Evidence]:
             starts, [event.start - MAX_EVENT_FRAMES - NEARBY_FRAMES, event.stop + NEARBY_FRAMES]
         )
         nearby = [
-            other for other in events[first:last] if other is not event and other.stop > event.start - NEARBY_FRAMES
+            other
+            for other in events[int(first) : int(last)]
+            if other is not event and other.stop > event.start - NEARBY_FRAMES
         ]
         tracklet = event.tracklet
         yield {

@@ -53,7 +53,8 @@ class Tagger:
         grounded = run_on_device(self.grounding.embed_audio, mel * mask)
         gate = run_on_device(self.grounding.matcher.logits, grounded, embeddings, exact=True).sigmoid()
         kind, parent = self._narrower
-        gate = gate - torch.zeros_like(gate).index_reduce_(-1, parent, gate[..., kind], "amax").minimum(gate)
+        kinds = gate[..., kind]
+        gate = gate - torch.zeros_like(gate).scatter_reduce_(-1, parent.expand_as(kinds), kinds, "amax").minimum(gate)
         if not self.recogniser:
             return Tags(gate, unit(grounded), grounded, gate.new_zeros(*gate.shape[:2], VOICE_WIDTH))
         logits, sound, voice = run_on_device(self.recogniser, mel, mask, activity, embeddings)

@@ -53,7 +53,7 @@ def score_descriptions(
 def scene_values(true: Description, said: Description, similarity: Similarity, matching: Matching) -> Values:
     volumes = true.room.volume_m3, said.room.volume_m3
     labels = true.background.label, said.background.label
-    values = {
+    values: dict[str, list[float]] = {
         "count_accuracy": [float(len(true.sources) == len(said.sources))],
         "volume_log2_error": [abs(np.log2(volumes[1] / volumes[0]))] if volumes[0] and volumes[1] else [],
         "rt60_error_s": [_gap(true.room.rt60_s, said.room.rt60_s)],

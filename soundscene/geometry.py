@@ -30,7 +30,7 @@ def fold_deg(azimuth_deg: ArrayLike) -> np.ndarray:
 
 def unit_vectors(azimuth_deg: ArrayLike, elevation_deg: ArrayLike) -> np.ndarray:
     """Directions as (..., 3) vectors."""
-    azimuth, elevation = np.broadcast_arrays(np.radians(azimuth_deg), np.radians(elevation_deg))
+    azimuth, elevation = np.broadcast_arrays(*(np.radians(np.asarray(deg)) for deg in (azimuth_deg, elevation_deg)))
     return np.stack([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)], -1)
 
 

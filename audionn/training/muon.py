@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from torch import nn
+from torch.optim.optimizer import ParamsT
 
 from audionn.devices import fastest_dtype
 
@@ -11,7 +11,7 @@ from audionn.devices import fastest_dtype
 class Muon(torch.optim.Optimizer):
     """torch.optim.Muon takes neither stacks of matrices, convolutions nor biases, and Lightning wants one optimiser."""
 
-    def __init__(self, parameters: list[nn.Parameter], lr: float, weight_decay: float) -> None:
+    def __init__(self, parameters: ParamsT, lr: float, weight_decay: float) -> None:
         super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()

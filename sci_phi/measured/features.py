@@ -82,7 +82,7 @@ def _source_axes(guess: InitialEstimate) -> torch.Tensor:
 def _bands(values: torch.Tensor, count: int) -> torch.Tensor:
     """Sums over bands of the last axis that widen with frequency, from 125 Hz up."""
     edges = np.geomspace(4, values.shape[-1] - 16, count + 1).round().astype(int)
-    return values.cumsum(-1)[..., edges].diff(dim=-1)
+    return values.cumsum(-1)[..., edges.tolist()].diff(dim=-1)
 
 
 def _decay(products: torch.Tensor, window: Window) -> torch.Tensor:

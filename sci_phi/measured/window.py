@@ -65,7 +65,7 @@ class Window:
         bands = np.interp(
             np.fft.rfftfreq(size, 1 / SAMPLE_RATE), mel_edges_hz(features.BANDS)[1:-1], range(features.BANDS)
         )
-        return smooth[:, steps][..., bands.round().astype(int)]
+        return smooth[:, steps][..., bands.round().astype(int).tolist()]
 
     @cached_property
     def cell_power(self) -> torch.Tensor:

@@ -55,7 +55,7 @@ class Performer:
         clip, needed = self.clips[rng.integers(len(self.clips))], int(samples * self.speed) + 1
         peaks = np.maximum.reduceat(np.abs(clip.astype(np.float32)), np.arange(0, len(clip), FRAME_SAMPLES))
         loud = np.flatnonzero(peaks > 0.25 * peaks.max()) * FRAME_SAMPLES
-        start = max(int(rng.choice(loud[loud <= max(loud[0], len(clip) - needed)])) - FRAME_SAMPLES // 4, 0)
+        start = max(int(rng.choice(loud[loud <= max(int(loud[0]), len(clip) - needed)])) - FRAME_SAMPLES // 4, 0)
         piece = self._played(clip[start : start + needed])[:samples]
         fade = FADE[: len(piece)]
         piece[len(piece) - len(fade) :] *= fade[::-1]
