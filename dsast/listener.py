@@ -21,6 +21,7 @@ from dsast.paper.listener import PaperListener
 from dsast.tracker import find_sources, hear_events
 from dsast.tracklets import Tracklet
 from dsast.tracks import to_tracks
+from dsast.turns import place_alone, turn_takers
 from dsast.windows import Progress, no_progress
 from grounding.tagger import Tagger
 from soundscene.audio import Audio
@@ -85,8 +86,11 @@ class Listener:
     def _hear(self, audio: Audio, progress: Progress) -> list[Source]:
         if not audio.swing.any():
             return []
-        events = hear_events(audio if audio.limits.has_room else with_hiss(audio), self.dsast, self.tagger, progress)
-        return find_sources(events, self.judges)
+        heard = audio if audio.limits.has_room else with_hiss(audio)
+        sources = find_sources(hear_events(heard, self.dsast, self.tagger, progress), self.judges)
+        for source in turn_takers(sources) if audio.channels > 1 else ():
+            place_alone(source, heard, self.dsast)
+        return sources
 
 
 def model_file(folder: Path | None, name: str) -> Path:

@@ -32,13 +32,13 @@ def voices(examples):
 
 
 def staged(*parts):
-    """Each part is a dry sound, its onset in seconds and its azimuth."""
+    """Each part is a dry sound, its onset in seconds, its azimuth and, unless it is 1.2 m, its distance."""
     simulator = Simulator(SoundBank({}, []), [], ROOM, 3)
     stage = simulator.draw_stage()
     mix = stage.background * dsp.from_db(-35)
-    for sound, onset_s, azimuth_deg in parts:
+    for sound, onset_s, azimuth_deg, *distance_m in parts:
         dry = np.pad(sound / dsp.rms(sound), (int(onset_s * SAMPLE_RATE), simulator.samples))[: simulator.samples]
-        place_m = np.tile(unit_vectors(azimuth_deg, 0) * 1.2, (ROOM.frames, 1))
+        place_m = np.tile(unit_vectors(azimuth_deg, 0) * (distance_m or [1.2])[0], (ROOM.frames, 1))
         mix = mix + simulator.render_source(stage, dry.astype(np.float32), place_m, "stand")[0]
     return Audio((mix / np.abs(mix).max()).astype(np.float32), "stereo")
 
@@ -66,6 +66,11 @@ def test_two_talkers_in_turn_at_one_place_are_two_tracks(voices):
     scene = listen(staged((voices["man"], 0.5, 10), (voices["woman"], 4.5, 10), (voices["man"], 8.5, 10)))
     assert scene.tracks[0].time_s[-1] > 9
     assert [track.label for track in scene.tracks] == ["male speech", "female speech"]
+
+
+def test_the_step_between_two_talkers_is_no_walk_by_either(voices):
+    scene = listen(staged((voices["man"][:36_000], 0.2, 10, 0.5), (voices["woman"][:36_000], 2.6, 10, 2)))
+    assert [Motion.of(track).log_distance.changes for track in scene.tracks] == [False, False]
 
 
 def test_wind_on_the_microphone_does_not_move():
