@@ -15,6 +15,8 @@ from soundscene.io.limits import without_positions
 from soundscene.records import Scene
 
 if TYPE_CHECKING:
+    from dsast.listener import Listener
+    from dsast.paper.listener import PaperListener
     from sci_phi.language.narrator import LanguageNarrator
     from sci_phi.measured.narrator import MeasuredNarrator
 
@@ -52,7 +54,7 @@ def describe(
             # The narrator follows each source by its direction, and a faulty stretch has left one without.
             audio, tracks = audio.as_mono(), [without_positions(track) for track in scene.tracks]
             scene = scene.model_copy(update={"layout": "mono", "tracks": tracks})
-        description = _measured_narrator(folder, device).describe(
+        description = _measured_narrator(listener_in(folder, device), folder).describe(
             audio, scene, transcribe, lambda done: report(LISTENING_SHARE + done * (1 - LISTENING_SHARE))
         )
         report(1.0)
@@ -60,11 +62,11 @@ def describe(
 
 
 @lru_cache(maxsize=2)
-def _measured_narrator(folder: Path | None, device: str) -> MeasuredNarrator:
+def _measured_narrator(listener: Listener | PaperListener, folder: Path | None) -> MeasuredNarrator:
+    """Kept by listener, since only the one that heard a recording remembers it."""
     from dsast.listener import Listener
     from sci_phi.measured.narrator import MeasuredNarrator
 
-    listener = listener_in(folder, device)
     if not isinstance(listener, Listener):
         raise ModelError("The paper's DSAST makes no masks, which `describe` needs; leave --model out.")
     return MeasuredNarrator(listener, folder)
