@@ -11,6 +11,8 @@ def addresses():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps the cluster on loopback.
+        # Ray forks a server for each client, and gRPC's fork handlers now and then kill it.
+        patch.setenv("GRPC_ENABLE_FORK_SUPPORT", "0")
         cluster_utils = pytest.importorskip("ray.cluster_utils", reason="needs the ray extra")
         with socket.create_server(("127.0.0.1", 0)) as unused:
             port = unused.getsockname()[1]
