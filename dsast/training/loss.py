@@ -5,7 +5,7 @@ import math
 import torch
 from torch.nn import functional as F
 
-from dsast.features import LEVEL
+from dsast.features import LEVEL, LEVEL_SCALE
 from dsast.model import Localization, SourceEstimates, same_source_logit
 from dsast.training.data import Batch
 from soundscene.simulator.trajectories import FARTHEST_M
@@ -48,7 +48,9 @@ def losses(localization: Localization, estimates: SourceEstimates, batch: Batch)
     same_source_logits = same_source_logit(
         (estimates.source_embedding[:, :, None] * estimates.source_embedding[:, None]).sum(-1)
     )
-    loudness = (batch.features.band_features[..., LEVEL].float() * 1.5).sigmoid()[slots.clip].view_as(slots.shares)
+    loudness = (
+        (batch.features.band_features[..., LEVEL].float() * LEVEL_SCALE).sigmoid()[slots.clip].view_as(slots.shares)
+    )
     bce = F.binary_cross_entropy_with_logits
     return {
         "map": bce(localization.direction_logits, batch.direction_map),

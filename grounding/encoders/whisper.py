@@ -51,13 +51,6 @@ class WhisperEncoder(nn.Module):
         self.layers = nn.ModuleList(_Layer() for _ in range(LAYERS))
         self.requires_grad_(False)
 
-    def load_pretrained(self) -> None:
-        from huggingface_hub import hf_hub_download
-        from safetensors.torch import load_file
-
-        whisper = load_file(hf_hub_download(SOURCE_MODEL, "model.safetensors"))
-        self.load_state_dict({name: whisper[f"model.encoder.{name}"] for name in self.state_dict()})
-
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
         """Mel power (clip, step, band) to (clip, frame, ENCODED_WIDTH). The clip's gain does not matter."""
         relative = mel / mel.amax((1, 2), keepdim=True).clamp_min(1e-30)
