@@ -6,7 +6,6 @@ from torch.nn import functional as F
 
 from audionn.mel import mel_band_power
 
-SOURCE_MODEL = "openai/whisper-tiny"
 FFT_SIZE = 400
 STEPS_PER_FRAME = 10
 BANDS = 80
