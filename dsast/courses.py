@@ -16,21 +16,28 @@ from soundscene.records import Layout
 from soundscene.vocabulary import is_a
 
 SMOOTHING_FRAMES = 1.5
+TYPICAL_ERRORS = (8, 0.3)
 LOUD_PERCENTILE = 75
 DB_PER_LOG_DISTANCE = 20 / np.log(10)
 
 
 class Weighed(NamedTuple):
-    """What the motion judge makes of a source."""
+    """What the motion judge makes of a source. A quantity is the azimuth in degrees, or ln(distance)."""
 
-    azimuth_deg: torch.Tensor
-    """(..., frame), from its mean."""
-    log_distance: torch.Tensor
-    azimuth_error_deg: torch.Tensor
-    """(...,): of a change between its ends."""
-    distance_error: torch.Tensor
+    changed_logits: torch.Tensor
+    """(..., quantity)"""
+    courses: torch.Tensor
+    """(..., quantity, frame), from their means, given that they changed."""
+    errors: torch.Tensor
+    """(..., quantity): the standard error of such a change, between its ends."""
     in_range_logit: torch.Tensor
     """Whether it is near enough, in a room, for its distance to be read."""
+
+    def expected(self) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """The chance of a change; the mean course over both cases; and that course's error if there was a change."""
+        chances = self.changed_logits.sigmoid()
+        forgone = (1 - chances) * (self.courses[..., -1] - self.courses[..., 0])
+        return chances, chances[..., None] * self.courses, self.errors.hypot(forgone)
 
 
 def weighed(outputs: torch.Tensor, witnesses: torch.Tensor) -> Weighed:
@@ -39,8 +46,9 @@ def weighed(outputs: torch.Tensor, witnesses: torch.Tensor) -> Weighed:
     The judge sets how far each witness is believed. It never sees a sign, so it cannot prefer one way to the other.
     """
     azimuth, distance, level, drr = (outputs[..., :4, None].sigmoid() * witnesses).unbind(-2)
-    errors = (outputs[..., 4] + 1.5).exp(), (outputs[..., 5] - 2).exp()
-    return Weighed(azimuth * 1.2, distance * 2 + level + drr, *errors, outputs[..., 6])
+    courses = torch.stack([azimuth * 1.5, distance * 3 + level + drr * 2], -2)
+    errors = outputs[..., 4:6].exp() * torch.tensor(TYPICAL_ERRORS)
+    return Weighed(outputs[..., 6:8], courses, errors, outputs[..., 8])
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from audionn.stored import StoredModel
 FILE_NAME = "tracker.safetensors"
 WIDTH = 64
 MEMBERS = 4
-MOTION_OUTPUTS = 7
+MOTION_OUTPUTS = 9
 
 type Evidence = Mapping[str, float]
 

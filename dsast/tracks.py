@@ -58,12 +58,15 @@ def _timed(tracklet: Tracklet) -> dict[str, Any]:
 
 def _positions(courses: Courses, evidence: Evidence, layout: Layout, judges: Judges) -> dict[str, Any]:
     motion = weighed(judges.motion.outputs([evidence])[0], torch.from_numpy(courses.witnesses))
-    azimuth_deg = wrap_deg(courses.mean_azimuth_deg + motion.azimuth_deg.double().numpy())
-    distance_m = np.exp(courses.mean_log_distance + motion.log_distance.double().numpy())
+    chances, (swing_deg, log_ratio), errors = (each.double().numpy() for each in motion.expected())
+    azimuth_deg = wrap_deg(courses.mean_azimuth_deg + swing_deg)
+    distance_m = np.exp(courses.mean_log_distance + log_ratio)
     return {
         "azimuth_deg": (azimuth_deg if layout == "foa" else azimuth_deg.clip(-90, 90)).round(1).tolist(),
         "elevation_deg": courses.elevation_deg.clip(-90, 90).round(1).tolist() if layout == "foa" else None,
         "distance_m": distance_m.clip(0.01).round(2).tolist() if motion.in_range_logit > 0 else None,
-        "azimuth_noise_deg": round(float(motion.azimuth_error_deg), 1),
-        "distance_noise": round(float(motion.distance_error), 3),
+        "azimuth_noise_deg": round(float(errors[0]), 1),
+        "distance_noise": round(float(errors[1]), 3),
+        "azimuth_change_probability": round(float(chances[0]), 3),
+        "distance_change_probability": round(float(chances[1]), 3),
     }

@@ -109,12 +109,14 @@ class Path:
     def azimuth_belief(self) -> Belief | None:
         """None for exact values, too."""
         values, noise = self._measured_azimuth_deg, self.track.azimuth_noise_deg
-        return Belief.of(values, noise, AZIMUTH_SPREAD_DEG) if noise and values is not None else None
+        changed = self.track.azimuth_change_probability
+        return Belief.of(values, noise, AZIMUTH_SPREAD_DEG, changed) if noise and values is not None else None
 
     @cached_property
     def distance_belief(self) -> Belief | None:
         values, noise = self._measured_log_distance, self.track.distance_noise
-        return Belief.of(values, noise, LOG_DISTANCE_SPREAD) if noise and values is not None else None
+        changed = self.track.distance_change_probability
+        return Belief.of(values, noise, LOG_DISTANCE_SPREAD, changed) if noise and values is not None else None
 
     @cached_property
     def _measured_azimuth_deg(self) -> np.ndarray | None:

@@ -27,6 +27,8 @@ class Track(Record):
     distance_m: list[Annotated[float, Field(gt=0)]] | None
     azimuth_noise_deg: float = Field(0, ge=0, description="Standard error of a change of azimuth within the track.")
     distance_noise: float = Field(0, ge=0, description="Standard error of a change of ln(distance) within the track.")
+    azimuth_change_probability: float | None = Field(None, ge=0, le=1, description="That the azimuth changed at all.")
+    distance_change_probability: float | None = Field(None, ge=0, le=1, description="That the distance changed at all.")
     level_db: list[float] | None = Field(None, description="The source's level at the recorder, re full scale.")
     other_labels: list[str] = Field([], description="Other labels that it may have, likeliest first.")
 

@@ -24,8 +24,11 @@ class Belief:
     """That the source kept still, went one way, or went there and back."""
 
     @classmethod
-    def of(cls, values: np.ndarray, noise: float, spread: float) -> Belief:
-        """`noise` is the standard error of a change between the two ends."""
+    def of(cls, values: np.ndarray, noise: float, spread: float, changed: float | None = None) -> Belief:
+        """`noise` is the standard error of a change between the two ends.
+
+        `changed` is the chance of any change, from a tracker that had more to go on than these values.
+        """
         first, last = float(values[0]), float(values[-1])
         net, detour = last - first, float(max(values.max() - max(first, last), min(first, last) - values.min()))
         wide = hypot(noise, spread)
@@ -35,6 +38,8 @@ class Belief:
             _density(net, wide) * _density(detour, wide),
         )
         weights = [prior * fit for prior, fit in zip(PRIOR, fits, strict=True)]
+        if changed is not None:
+            weights = [1 - changed, *(changed * weight / sum(weights[1:]) for weight in weights[1:])]
         return cls(values, noise, spread, tuple(weight / sum(weights) for weight in weights))
 
     @cached_property

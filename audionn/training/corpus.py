@@ -12,6 +12,9 @@ from soundscene.simulator.scripts import VEHICLES
 from soundscene.simulator.sounds import SoundBank, read_bank
 from soundscene.vocabulary import LABELS, is_a
 
+TURNING_SHARE = 0.25
+EVERYDAY = ("person", "dog", "cat", "door", "knock", "doorbell", "telephone", "smoke alarm", "glass breaking", "music")
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -26,9 +29,9 @@ class Corpus:
     def simulator(
         self, bank: SoundBank, seed: list[int], speech_share: float, scripts: Mapping[Script, float] | None = None
     ) -> Simulator:
-        """Rare labels are drawn more often than their clips alone would have it, and common sounds three times so."""
+        """Rare labels are drawn more often than their clips alone would have it. The odds become the nets' priors."""
         odds = {
-            label: len(clips) ** 0.35 * (6 if label == "music" else 3 if _is_common(label) else 1)
+            label: len(clips) ** 0.3 * _commonness(label)
             for label, clips in bank.events.items()
             if label in self.training.events
         }
@@ -40,14 +43,16 @@ class Corpus:
         }
         has_vehicles = bool(odds.keys() & VEHICLES.keys())
         playable = {script: share for script, share in (scripts or {}).items() if script != "road" or has_vehicles}
-        return Simulator(bank, self.heads, Recipe(odds, playable or {"mixture": 1}), seed)
+        return Simulator(bank, self.heads, Recipe(odds, playable or {"mixture": 1}, turning_share=TURNING_SHARE), seed)
 
 
-def _is_common(label: str) -> bool:
-    """DCASE's classes, and whatever people and their pets do."""
-    return any(is_a(label, kind) for kind in ("person", "dog", "cat")) or bool(
-        label in LABELS and LABELS[label].dcase_class
-    )
+def _commonness(label: str) -> float:
+    """Most for what people listen for at home, then for DCASE's other classes."""
+    if is_a(label, "musical instrument"):  # There are many, and they all add to music's odds.
+        return 0.7
+    if any(is_a(label, kind) for kind in EVERYDAY):
+        return 4
+    return 2.5 if label in LABELS and LABELS[label].dcase_class else 1
 
 
 def read_corpus(manifest: Path, heads: Path | None) -> Corpus:

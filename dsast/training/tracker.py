@@ -27,6 +27,7 @@ from soundscene.audio import Audio
 from soundscene.errors import InputError
 from soundscene.geometry import FRAMES_PER_S
 from soundscene.simulator.trajectories import FARTHEST_M
+from soundscene.thresholds import AZIMUTH_FLOOR_DEG, LOG_DISTANCE_FLOOR
 from soundscene.vocabulary import related
 
 SCENES = 5_200
@@ -42,12 +43,7 @@ STEPS = 2_000
 BATCH_SIZE = 256
 PEAK_LR = 6e-3
 WEIGHT_DECAY = 0.2
-MOVING_WEIGHT = 4
-"""Most sources stand, and errors that fit the whole crowd would not cover those that move."""
-MOVED = (10, 0.15)
-"""In degrees and in ln(distance)."""
-MIN_ERRORS = (2, 0.05)
-"""Standing sources in real rooms sway, and simulated ones do not."""
+MOVED = (AZIMUTH_FLOOR_DEG, LOG_DISTANCE_FLOOR)
 
 
 def heard_scenes(corpus: Corpus, dsast: CompactDSAST, tagger: Tagger, seed: int) -> Iterator[Matched]:
@@ -122,12 +118,13 @@ def _classifier(cases: Sequence[tuple[Evidence, bool]]) -> Judge:
     if not cases:
         raise InputError("Too little was heard to train the tracker on; give more --steps, or train the tagger longer.")
     evidence, truths = zip(*cases, strict=True)
-    targets = torch.tensor(truths).float()
+    targets = torch.tensor(truths)
+    return _fitted(evidence, 1, lambda outputs, rows: _surprise(outputs[..., 0], targets[rows]).mean())
 
-    def loss(outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
-        return F.binary_cross_entropy_with_logits(outputs[..., 0], targets[rows].expand(outputs.shape[:2]))
 
-    return _fitted(evidence, 1, loss)
+def _surprise(logits: torch.Tensor, truths: torch.Tensor) -> torch.Tensor:
+    """`logits` have a first axis of members, which `truths` lack."""
+    return F.binary_cross_entropy_with_logits(logits, truths.float().expand_as(logits), reduction="none")
 
 
 def _motion_judge(heard: Sequence[tuple[Matched, Source]], labels: Sequence[str]) -> Judge:
@@ -143,19 +140,17 @@ def _motion_judge(heard: Sequence[tuple[Matched, Source]], labels: Sequence[str]
     seen, true = torch.from_numpy(np.stack(witnesses)), torch.from_numpy(np.stack(truths)).float()
     in_range = true[:, 1].amax(1) < np.log(FARTHEST_M * 1.1)
     moved = (true.amax(-1) - true.amin(-1)) > torch.tensor(MOVED)
-    weights = torch.where(moved, MOVING_WEIGHT, 1.0) * torch.stack([torch.ones(len(true)), in_range], 1)
+    known = torch.stack([torch.ones(len(true)), in_range], 1)
 
     def loss(outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         motion = weighed(outputs, seen[rows])
-        error = torch.stack([motion.azimuth_deg, motion.log_distance], -2) - true[rows]
+        error = motion.courses - true[rows]
         squared = 0.6 * (error[..., 2] - error[..., 0]).square() + 0.4 * error.diff().square().mean(-1)
-        variance = torch.stack([motion.azimuth_error_deg, motion.distance_error], -1).square()
         # Student's t with 15 degrees of freedom, since now and then a track follows the wrong source.
-        surprise = 9 * ((squared + torch.tensor(MIN_ERRORS).square()) / variance / 17).log1p() + variance.log() / 2
-        ranged = F.binary_cross_entropy_with_logits(
-            motion.in_range_logit, in_range[rows].float().expand(outputs.shape[:2])
-        )
-        return (surprise * weights[rows]).mean() + ranged
+        surprise = 9 * (squared / motion.errors.square() / 17).log1p() + motion.errors.log()
+        changed = _surprise(motion.changed_logits, moved[rows])
+        ranged = _surprise(motion.in_range_logit, in_range[rows])
+        return ((changed + surprise * moved[rows]) * known[rows]).mean() + ranged.mean() / 2
 
     return _fitted(evidence, MOTION_OUTPUTS, loss)
 

@@ -23,6 +23,7 @@ class Limits:
         update: dict[str, float | None] = {}
         if self.azimuth_noise_deg:
             update["azimuth_noise_deg"] = round(math.hypot(track.azimuth_noise_deg, self.azimuth_noise_deg), 1)
+            update["azimuth_change_probability"] = None  # The tracker's own knew nothing of this noise.
         if not self.has_room:
             update["distance_m"] = None
         if (np.searchsorted(np.ravel(self.faulty_s), track.time_s, side="right") % 2).any():

@@ -43,6 +43,8 @@ class Recipe:
     """How often a moving source gets louder or quieter of its own accord."""
     levelled_share: float = 0.22
     """How often it keeps its level at the recorder, wherever it goes. The rest obey physics."""
+    turning_share: float = 0
+    """How often a source turns toward the recorder or away from it."""
     balances_groups: bool = True
     """Whether to draw less often from a talker or recordist who made many of a label's clips."""
     scenes_per_stage: int = 6

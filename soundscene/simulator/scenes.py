@@ -227,16 +227,26 @@ class Simulator:
         stops = int(
             rng.choice([1, 2], p=[0.8, 0.2]) if move in STANDING else rng.choice([1, 2, 3, 4], p=[0.08, 0.2, 0.5, 0.22])
         )
-        direct = render.render_direct(stage, sound, trajectory_m, colour)
+        facing_db = self._facing_db(len(trajectory_m), move)
+        ahead = sound * render.per_sample(dsp.from_db(facing_db), len(sound))
+        direct = render.render_direct(stage, ahead, trajectory_m, colour)
         reflected, room_gain, reflections = render.render_reverberation(
             stage, sound, trajectory_m, scattered, stops, rng
         )
-        drr_db = directivity_db[3:].mean() - 10 * np.log10(room_gain * np.square(trajectory_m).sum(1))
+        drr_db = facing_db + directivity_db[3:].mean() - 10 * np.log10(room_gain * np.square(trajectory_m).sum(1))
         return (
             direct + reflected,
             drr_db,
             render.whole_response(stage, reflections, trajectory_m[len(trajectory_m) // 2], colour),
         )
+
+    def _facing_db(self, frames: int, move: Move) -> np.ndarray:
+        """The direct sound's gain in each frame. A talker who turns away sounds farther off, and no quieter in the room."""
+        rng = self.rng
+        if move == "drive by" or not self.recipe.turning_share or rng.random() > self.recipe.turning_share:
+            return np.zeros(frames)
+        ends_db = rng.permutation([1, -rng.uniform(1, 7)])
+        return np.interp(np.linspace(0, 1, frames), rng.uniform([0, 0.55], [0.45, 1]), ends_db)
 
     def _effort(self, stage: Stage, trajectory_m: np.ndarray, move: Move) -> np.ndarray:
         """The source's own gain in each frame. Where it varies, loudness misleads about distance."""
