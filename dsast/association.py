@@ -86,7 +86,7 @@ def same_source_evidence(earlier: Source, later: Source) -> Evidence:
         max(min(a.stop, b.stop) - max(a.start, b.start), 0) for a in before for b in later.events[:RECENT_EVENTS]
     )
     old, new = tail.tracklet, head.tracklet
-    swing_deg = wrap_deg(to_deg - from_deg)
+    swing_deg, swept_deg = wrap_deg(to_deg - from_deg), wrap_deg(from_deg - earlier.first.edges[0, 0])
     return {
         "is_speech": head.is_speech,
         "is_mono": head.echoes is None,
@@ -94,6 +94,8 @@ def same_source_evidence(earlier: Source, later: Source) -> Evidence:
         "more_frames": np.log(max(earlier.frames, later.frames)),
         "least_real": min(tail.probability, head.probability),
         "family": kinship(earlier.sums["family_scores"], later.sums["family_scores"]),
+        "same_best": earlier.sums["family_scores"].argmax() == later.sums["family_scores"].argmax(),
+        "least_sure": min(earlier.mean("family_scores").max(), later.mean("family_scores").max()),
         "label": kinship(earlier.sums["scores"], later.sums["scores"]),
         "sound": earlier.cosine(later, "sound_embedding"),
         "voice": earlier.cosine(later, "voice_embedding"),
@@ -111,7 +113,8 @@ def same_source_evidence(earlier: Source, later: Source) -> Evidence:
         "same_heading": np.arcsinh(from_pace * to_pace),
         "outward": np.arcsinh(from_pace * np.sign(from_deg)),
         "inward": np.arcsinh(-to_pace * np.sign(to_deg)),
-        "swept": np.log1p(abs(wrap_deg(from_deg - earlier.first.edges[0, 0]))),
+        "swept": np.log1p(abs(swept_deg)),
+        "sweeps_on": np.arcsinh(swept_deg * wrap_deg(later.last.edges[1, 0] - from_deg) / 100),
         "off_centre": abs(np.sin(np.radians(to_deg))),
         "azimuth_spread": np.log(old.azimuth_spread_deg.mean() + new.azimuth_spread_deg.mean()),
         "elevation_step": np.log1p(abs(old.elevation_deg.mean() - new.elevation_deg.mean())),

@@ -20,6 +20,8 @@ from soundscene.geometry import runs
 
 FRAMES_AT_ONCE = 1500
 EDGE_FRAMES = 8
+FLOOR_FRAMES = 50
+FLOOR_PERCENTILE = 10
 
 
 @dataclass(eq=False)
@@ -41,6 +43,8 @@ class Event:
     """The recogniser's idea of the voice."""
     echoes: Echoes | None
     """None in mono."""
+    rise_db: float
+    """Over its stream's quiet moments around it, in the bands where it stands out most."""
     probability: float = 1
     """That it is a sound of its own, and neither noise nor another's leak or echo."""
 
@@ -125,7 +129,13 @@ def _events(
                 voice_embedding=np.zeros(voice.WIDTH, np.float32),
                 timbre_embedding=unit(tags["voice_embedding"][rows].mean(0)) * is_speech,
                 echoes=Echoes.of(audio, own) if audio.channels > 1 else None,
+                rise_db=_rise_db(own, tracklet.between(own.frames[0] - FLOOR_FRAMES, own.frames[-1] + FLOOR_FRAMES)),
             )
+
+
+def _rise_db(own: Tracklet, around: Tracklet) -> float:
+    power, floor = own.band_power.mean(0), np.percentile(around.band_power, FLOOR_PERCENTILE, axis=0)
+    return float(10 * np.log10(np.percentile((power + 1e-20) / (floor + 1e-20), 100 - FLOOR_PERCENTILE)))
 
 
 def _add_voices(audio: Audio, spoken: Sequence[Event], tagger: Tagger) -> None:

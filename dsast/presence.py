@@ -42,6 +42,8 @@ def presence_evidence(events: Sequence[Event]) -> Iterator[Evidence]:
             "share": tracklet.share.mean(),
             "azimuth_spread": np.log(tracklet.azimuth_spread_deg.mean()),
             "drr": tracklet.drr_db.mean(),
+            "rise": np.log1p(max(event.rise_db, 0)),
+            "fluctuation": np.log1p(np.std(10 * np.log10(tracklet.power + 1e-12))),
             "below_loudest": max((other.level_db - event.level_db for other in nearby), default=0),
             **_company(event, nearby),
         }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -30,15 +30,27 @@ from soundscene.simulator.trajectories import FARTHEST_M
 from soundscene.thresholds import AZIMUTH_FLOOR_DEG, LOG_DISTANCE_FLOOR
 from soundscene.vocabulary import related
 
-SCENES = 5_200
-KINDS: list[tuple[int, float, float, dict[str, Any]]] = [
-    (5, 0.63, 0.8, {"source_counts": {1: 1}}),
-    (5, 0.24, 0.55, {}),
-    (10, 0.07, 0.2, {"scripts": {"one place": 0.3, "under speech": 0.35, "road": 0.2, "mixture": 0.15}}),
-    (20, 0.06, 0.4, {"scripts": {"meeting": 0.48, "wanderer": 0.36, "road": 0.08, "mixture": 0.08}}),
+
+class Kind(NamedTuple):
+    """Of scene."""
+
+    share: float
+    seconds: int
+    speech_share: float
+    mono_share: float
+    changes: dict[str, Any]
+    """To the recipe."""
+
+
+SCENES = 5_000
+KINDS = [
+    Kind(0.49, 5, 0.75, 0.05, {"source_counts": {1: 1}}),  # Lone sources teach motion cheaply.
+    Kind(0.25, 5, 0.5, 0.1, {}),
+    Kind(0.05, 5, 0.5, 0.7, {"source_counts": {0: 1}}),
+    Kind(0.11, 10, 0.2, 0.3, {"scripts": {"one place": 0.5, "under speech": 0.5}}),
+    Kind(0.05, 10, 0.2, 0.05, {"scripts": {"road": 1}}),
+    Kind(0.05, 20, 0.4, 0.1, {"scripts": {"meeting": 0.6, "wanderer": 0.4}}),
 ]
-"""Seconds, share of the scenes, share of speech, and changes to the recipe. Lone sources teach motion cheaply."""
-MONO_SHARE = 0.12
 STEPS = 2_000
 BATCH_SIZE = 256
 PEAK_LR = 6e-3
@@ -48,13 +60,15 @@ MOVED = (AZIMUTH_FLOOR_DEG, LOG_DISTANCE_FLOOR)
 
 def heard_scenes(corpus: Corpus, dsast: CompactDSAST, tagger: Tagger, seed: int) -> Iterator[Matched]:
     rng, streams = np.random.default_rng(seed), []
-    for number, (seconds, _, speech_share, changes) in enumerate(KINDS):
-        simulator = corpus.simulator(corpus.validation, [seed, 6, number], speech_share)
-        simulator.recipe = replace(simulator.recipe, frames=seconds * FRAMES_PER_S, scenes_per_stage=2, **changes)
+    for number, kind in enumerate(KINDS):
+        simulator = corpus.simulator(corpus.validation, [seed, 6, number], kind.speech_share)
+        frames = kind.seconds * FRAMES_PER_S
+        simulator.recipe = replace(simulator.recipe, frames=frames, scenes_per_stage=2, **kind.changes)
         streams.append(iter(simulator))
     while True:
-        simulation = next(streams[rng.choice(len(KINDS), p=[share for _, share, *_ in KINDS])])
-        audio = Audio(simulation.audio.samples[:1], "mono") if rng.random() < MONO_SHARE else simulation.audio
+        number = rng.choice(len(KINDS), p=[kind.share for kind in KINDS])
+        simulation, is_mono = next(streams[number]), rng.random() < KINDS[number].mono_share
+        audio = Audio(simulation.audio.samples[:1], "mono") if is_mono else simulation.audio
         with torch.inference_mode():
             events = hear_events(audio, dsast, tagger)
         yield match(events, simulation, audio.layout, tagger.labels)

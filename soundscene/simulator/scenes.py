@@ -241,7 +241,7 @@ class Simulator:
         )
 
     def _facing_db(self, frames: int, move: Move) -> np.ndarray:
-        """The direct sound's gain in each frame. A talker who turns away sounds farther off, and no quieter in the room."""
+        """The direct sound's gain in each frame. Turning away lowers it, and leaves the reverberation."""
         rng = self.rng
         if move == "drive by" or not self.recipe.turning_share or rng.random() > self.recipe.turning_share:
             return np.zeros(frames)

@@ -33,8 +33,7 @@ def event():
         scores = np.eye(2)[int(voice is None)]
         embedding = np.zeros(3) if voice is None else np.eye(3)[voice]
         own = tracklet_at(start, stop, azimuth_deg, **arrays)
-        return Event(
-            stream, own, own, scores, scores, voice is not None, False, scores, scores, embedding, embedding, None
-        )
+        is_speech = voice is not None
+        return Event(stream, own, own, scores, scores, is_speech, False, scores, scores, embedding, embedding, None, 0)
 
     return make

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+import torch
 
 from dsast.association import Source
-from dsast.courses import Courses
+from dsast.courses import Courses, Weighed
 from dsast.echoes import Echoes
 
 RAMP = np.linspace(-0.5, 0.5, 30)
@@ -24,3 +25,11 @@ def test_the_judge_is_shown_no_sign(event):
     closer, farther = walker(event, -0.6, 5), walker(event, 0.6, -5)
     shown = [Courses.of(source).evidence(source, ["male speech", "car"], "stereo") for source in (closer, farther)]
     assert shown[0] == pytest.approx(shown[1], abs=1e-3)
+
+
+def test_a_doubtful_change_is_reported_smaller_and_its_error_covers_the_rest():
+    courses = torch.tensor([[-20.0, 20], [0.4, -0.4]])
+    doubtful = Weighed(torch.tensor([0.25, 1]).logit(1e-6), courses, torch.tensor([40, 0.1]), torch.ones(()))
+    _, reported, errors = doubtful.expected()
+    assert reported.flatten().tolist() == pytest.approx([-5, 5, 0.4, -0.4], abs=1e-4)
+    assert errors.tolist() == pytest.approx([50, 0.1], abs=1e-4)

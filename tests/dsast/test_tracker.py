@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import signal
 
 from audionn.training.corpus import read_corpus
 from audionn.training.plan import Plan
@@ -79,6 +80,13 @@ def test_wind_on_the_microphone_does_not_move():
         assert not any(Motion.of(track).azimuth.changes for track in tracks)
 
 
+def test_steady_noise_in_the_pauses_of_a_mono_recording_is_no_sound(voices):
+    samples = staged((voices["woman"], 0.5, 30)).samples[0]
+    rumble = signal.lfilter([1], [1, -0.95], np.random.default_rng(0).standard_normal(30 * SAMPLE_RATE))
+    recording = np.pad(samples, (0, len(rumble) - len(samples))) + rumble / dsp.rms(rumble) * dsp.rms(samples) / 20
+    assert [track.label for track in listen(recording, SAMPLE_RATE).tracks] == ["female speech"]
+
+
 def test_one_pass_serves_new_labels_and_describe(examples, monkeypatch):
     audio = read_audio(examples / "two_talkers.flac")
     scene = listen(audio)
@@ -88,7 +96,7 @@ def test_one_pass_serves_new_labels_and_describe(examples, monkeypatch):
 
 
 def test_training_writes_judges_that_listening_can_use(manifest, tmp_path, examples, monkeypatch):
-    monkeypatch.setattr(tracker, "KINDS", [(5, 1, 0.5, {})])
+    monkeypatch.setattr(tracker, "KINDS", [tracker.Kind(1, 5, 0.5, 0.1, {})])
     listener = Listener()
     tracker.train_tracker(read_corpus(manifest, None), tmp_path, Plan(12, 1), listener.dsast, listener.tagger)
     assert Judges.load(tmp_path / FILE_NAME).config == listener.judges.config

@@ -75,3 +75,10 @@ def test_sources_that_turn_together_raise_a_warning():
     assert warnings_for(scene(track(azimuth=(0, 40)), track("dog", azimuth=(-60, -22)))) == [TURNED_TOGETHER]
     assert warnings_for(scene(track(azimuth=(0, 40)), track("dog", azimuth=-60))) == []
     assert warnings_for(scene(track(azimuth=(0, 40)), warnings=["Clipped."])) == ["Clipped."]
+
+
+@pytest.mark.parametrize(("changed", "trend", "sharp"), [(None, 0, True), (0.05, 0, True), (0.95, -1, False)])
+def test_the_trackers_chance_of_a_change_replaces_the_prior(changed, trend, sharp):
+    hint = track(distance=(2.4, 2), distance_noise=0.25, distance_change_probability=changed)
+    course = Motion.of(hint).log_distance
+    assert (course.trend, course.sharp) == (trend, sharp)

@@ -99,6 +99,15 @@ def test_paths_do_what_their_names_say_and_stay_in_the_room():
             assert to_polar(paths["retreat"])[2][-1] > to_polar(paths["retreat"])[2][0]
 
 
+def test_a_source_that_turns_changes_its_direct_sound_and_says_so(bank):
+    simulator = Simulator(bank, [], replace(VOICES, turning_share=1, levelled_share=0, ramped_share=0), 0)
+    stage = stage_with(bank, "coincident", rt60_range_s=(0.01, 0.01))
+    stem, drr_db, _ = simulator.render_source(stage, NOISE, np.tile([0.5, 0, 0], (50, 1)), "stand")
+    first_db, *_, last_db = 10 * np.log10(np.square(stem).reshape(2, 10, -1).mean((0, 2)))
+    assert abs(last_db - first_db) > 1
+    assert last_db - first_db == pytest.approx(drr_db[-5:].mean() - drr_db[:5].mean(), abs=0.7)
+
+
 def test_an_approaching_source_rises_in_pitch():
     tone = np.sin(2 * np.pi * 1000 * np.arange(5 * SAMPLE_RATE) / SAMPLE_RATE)
     shifted = render.with_doppler(tone, np.c_[np.linspace(54, 5, 50), np.zeros((50, 2))])
