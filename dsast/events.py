@@ -31,7 +31,7 @@ class Event:
     surroundings: Tracklet
     """The same with a few more frames at each end, which hold its reverberation."""
     scores: np.ndarray
-    """(label,): mean probabilities."""
+    """(label,): they add up to the mean of its frames' probabilities."""
     family_scores: np.ndarray
     is_speech: bool
     is_second: bool
@@ -89,7 +89,7 @@ def detect_events(audio: Audio, tracklets: list[Tracklet], tagger: Tagger, progr
         new = [
             event
             for tracklet, tags in zip(some, tagged, strict=True)
-            for event in _events(audio, next(streams), tracklet, tags, segmenter)
+            for event in _events(audio, next(streams), tracklet, tags, segmenter, tagger)
         ]
         _add_voices(audio, [event for event in new if event.is_speech], tagger)
         events += new
@@ -109,19 +109,23 @@ def _taken(tracklets: list[Tracklet]) -> Iterator[list[Tracklet]]:
 
 
 def _events(
-    audio: Audio, stream: int, tracklet: Tracklet, tags: dict[str, np.ndarray], segmenter: Segmenter
+    audio: Audio, stream: int, tracklet: Tracklet, tags: dict[str, np.ndarray], segmenter: Segmenter, tagger: Tagger
 ) -> Iterator[Event]:
     activity = tracklet.activity * (audio.channels > 1)
     for run in (np.searchsorted(tracklet.frames, frames) for frames in runs(tracklet.frames)):
         for segment in segmenter.segments(tags["probabilities"][run], tracklet.power[run], activity[run]):
             rows, is_speech = run[segment.rows], bool(segment.scores[segmenter.is_speech].any())
             own = tracklet.only(slice(rows[0], rows[-1] + 1))
+            scores = segment.scores
+            if not is_speech:
+                shares = tagger.event_shares(tags["probabilities"][rows], tags["projected"][rows], scores > 0)
+                scores = shares * scores.sum()
             yield Event(
                 stream=stream,
                 tracklet=own,
                 surroundings=tracklet.between(own.frames[0] - MARGIN_FRAMES, own.frames[-1] + 1 + MARGIN_FRAMES),
-                scores=segment.scores,
-                family_scores=segment.scores @ segmenter.members,
+                scores=scores,
+                family_scores=scores @ segmenter.members,
                 is_speech=is_speech,
                 is_second=segment.is_second,
                 sound_embedding=unit(tags["sound_embedding"][rows].mean(0)),

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from audionn.layers import Block, unit, zero
 from audionn.stored import Settings, StoredModel, Tensors
+from grounding.discriminant import Discriminant
 from grounding.encoders import htsat
 from grounding.encoders.text import TEXT_WIDTH
 from grounding.encoders.whisper import STEPS_PER_FRAME
@@ -38,6 +39,8 @@ class Config:
     """Logits for each unit by which a label's text is less like the sound than the likest."""
     gate_weight: float = 0.25
     """Grounding's share of the tagger's logits."""
+    discriminant_weight: float = 0.5
+    """The discriminant's share of an event's logits."""
 
 
 class Recognised(NamedTuple):
@@ -48,6 +51,8 @@ class Recognised(NamedTuple):
     sound_embedding: torch.Tensor
     """Unit vectors in CLAP's space, where any text can be compared with them."""
     voice_embedding: torch.Tensor
+    projected: torch.Tensor
+    """On the discriminant's axes."""
 
 
 class Encoded(NamedTuple):
@@ -88,6 +93,7 @@ class Recogniser(StoredModel):
         super().__init__()
         self.config = config
         self.encoder, self.frames = htsat.HTSAT(config.stages), FrameHead(config.stages, len(config.labels))
+        self.discriminant = Discriminant(self.frames.norm.num_features + CLAP_WIDTH, len(config.labels))
         self.summary_norm = nn.LayerNorm(SUMMARY_WIDTH)
         self.projection = nn.Sequential(
             nn.Linear(SUMMARY_WIDTH, CLAP_WIDTH), nn.GELU(), nn.Linear(CLAP_WIDTH, CLAP_WIDTH)
@@ -99,7 +105,9 @@ class Recogniser(StoredModel):
     def migrated(cls, tensors: Tensors, settings: Settings) -> tuple[Tensors, Settings]:
         """Format 2 named a whole source from three stages. Here grounding times the sounds, and it ranks the names."""
         settings = settings | {"stages": 3, "context_frames": 49, "text_weight": 150, "gate_weight": 0.9}
+        settings["discriminant_weight"] = 0
         blank = {name: torch.zeros_like(each) for name, each in cls(Config(**settings)).state_dict().items()}
+        blank["discriminant.spread"] += 1
         old = {name.removeprefix("head."): tensor for name, tensor in tensors.items()}
         first = old["audio.1.weight"] / old["spread"]
         return blank | {name: old[name] for name in blank.keys() & old.keys()} | {
@@ -136,7 +144,8 @@ class Recogniser(StoredModel):
         sound = unit(encoded.sound.float() + self.frames.sound(tokens) / 8)
         likeness = self.likeness(sound, embeddings)
         prior = self.config.text_weight * (likeness - likeness.amax(-1, keepdim=True))
-        return Recognised(logits + prior + PRIOR_LOGIT, sound, self.frames.voice(tokens))
+        projected = self.discriminant(torch.cat(encoded, -1))
+        return Recognised(logits + prior + PRIOR_LOGIT, sound, self.frames.voice(tokens), projected)
 
     def likeness(self, sounds: torch.Tensor, embeddings: torch.Tensor) -> torch.Tensor:
         """Cosines (..., text) of unit vectors in CLAP's space with MiniLM's embeddings of texts."""

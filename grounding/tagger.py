@@ -28,6 +28,8 @@ class Tags(NamedTuple):
     grounding_embedding: torch.Tensor
     voice_embedding: torch.Tensor
     """The recogniser's own, which errs in other ways than the voice encoder's."""
+    projected: torch.Tensor
+    """On the axes of the recogniser's discriminant."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,18 @@ class Tagger:
         kinds = gate[..., kind]
         gate = gate - torch.zeros_like(gate).scatter_reduce_(-1, parent.expand_as(kinds), kinds, "amax").minimum(gate)
         if not self.recogniser:
-            return Tags(gate, unit(grounded), grounded, gate.new_zeros(*gate.shape[:2], VOICE_WIDTH))
-        logits, sound, voice = run_on_device(self.recogniser, mel, mask, activity, embeddings)
-        return Tags(logits.lerp(gate.logit(1e-4), self.recogniser.config.gate_weight).sigmoid(), sound, grounded, voice)
+            return Tags(gate, unit(grounded), grounded, gate.new_zeros(*gate.shape[:2], VOICE_WIDTH), gate * 0)
+        logits, sound, voice, projected = run_on_device(self.recogniser, mel, mask, activity, embeddings)
+        probabilities = logits.lerp(gate.logit(1e-4), self.recogniser.config.gate_weight).sigmoid()
+        return Tags(probabilities, sound, grounded, voice, projected)
+
+    def event_shares(self, probabilities: np.ndarray, projected: np.ndarray, possible: np.ndarray) -> np.ndarray:
+        """(label,): which of the `possible` labels one whole sound other than speech has, from its frames' `Tags`."""
+        logits = torch.from_numpy(probabilities).logit(1e-6).mean(0)
+        if self.recogniser:
+            whole = run_on_device(self.recogniser.discriminant.logits, torch.from_numpy(projected).mean(0), exact=True)
+            logits = logits.lerp(whole, self.recogniser.config.discriminant_weight)
+        return logits.where(torch.from_numpy(possible), -torch.inf).softmax(0).detach().numpy()
 
     def text_scores(self, sounds: np.ndarray, grounded: np.ndarray, texts: Sequence[str]) -> np.ndarray:
         """(source, text), from sources' mean embeddings. Each text is set against the own labels alone."""

@@ -17,7 +17,7 @@ from dsast.model import CompactDSAST
 from dsast.training.streams import separate
 from grounding import model, recogniser, voice
 from grounding.training.pretrained import pretrained_grounding, pretrained_recogniser
-from grounding.training.recognition import RecognitionLearner, encode
+from grounding.training.recognition import RecognitionLearner, encode, fit_discriminant
 from grounding.training.streams import Streams, coloured, excerpts
 from grounding.training.targets import dry_targets
 from grounding.training.wordings import ParaphraseEmbeddings
@@ -50,6 +50,7 @@ def train_tagger(corpus: Corpus, folder: Path, plan: Plan, dsast: CompactDSAST, 
         loaders.append(DataLoader(_gathered(batches, int(count * share) + 1), plan.batch_size, shuffle=training))
     learner = RecognitionLearner(clap.train(), gate, ParaphraseEmbeddings(labels), seen, unseen)
     fit(learner, loaders[0], loaders[1], folder / "tagger-run", steps)
+    fit_discriminant(clap, loaders[0])
     for net, name in zip((clap, gate, voices), FILE_NAMES, strict=True):
         net.save(folder / name)
 

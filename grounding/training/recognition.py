@@ -1,6 +1,6 @@
 """The Lightning wrapper that trains the recogniser's head and grounding's matcher on the same encoded streams."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch.nn import functional as F
@@ -29,6 +29,20 @@ def encode(streams: Streams, recogniser: Recogniser, grounding: Grounding) -> li
     encoded = run_on_device(recogniser.encode, streams.mel, streams.mask)
     whispered = run_on_device(grounding.encoder, streams.mel * streams.mask)
     return [*(each.half() for each in (*encoded, whispered)), *streams.labels]
+
+
+def fit_discriminant(recogniser: Recogniser, batches: Iterable[Sequence[torch.Tensor]]) -> None:
+    """On the sounds other than speech, in batches of what `encode` gives."""
+    is_speech, events = torch.tensor([is_a(label, "speech") for label in recogniser.config.labels]), []
+    for features, sound, _, *rest in batches:
+        streams = Labels(*rest)
+        frames = streams.own.sum(-1)
+        kept = (frames > 0) & ~is_speech[streams.label]
+        sums = streams.own.float() @ torch.cat([features, sound], -1).float()
+        events.append((sums[kept] / frames[kept, None], streams.label[kept], frames[kept]))
+    means, label, frames = map(torch.cat, zip(*events, strict=True))
+    if len(means):
+        recogniser.discriminant.cpu().fit(means, label, (frames / FULL_WEIGHT_FRAMES).clamp(max=1))
 
 
 class RecognitionLearner(Learner):

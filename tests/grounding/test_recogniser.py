@@ -37,7 +37,7 @@ def tags_of(model, samples):
 @torch.no_grad()
 def text_scores(samples, texts):
     model = Listener().tagger
-    _, sound, grounded, _ = tags_of(model, samples)
+    _, sound, grounded, *_ = tags_of(model, samples)
     return model.text_scores(sound[None].numpy(), grounded[None].numpy(), texts)[0]
 
 
