@@ -17,7 +17,6 @@ from soundscene.vocabulary import is_a
 
 SMOOTHING_FRAMES = 1.5
 TYPICAL_ERRORS = (8, 0.3)
-LOUD_PERCENTILE = 75
 DB_PER_LOG_DISTANCE = 20 / np.log(10)
 
 
@@ -43,10 +42,11 @@ class Weighed(NamedTuple):
 def weighed(outputs: torch.Tensor, witnesses: torch.Tensor) -> Weighed:
     """From the judge's outputs (..., output) and `Courses.witnesses` (..., witness, frame).
 
-    The judge sets how far each witness is believed. It never sees a sign, so it cannot prefer one way to the other.
+    The judge sets how far each witness is believed, and never beyond its word. It sees no sign, so it cannot prefer one
+    way to the other.
     """
     azimuth, distance, level, drr = (outputs[..., :4, None].sigmoid() * witnesses).unbind(-2)
-    courses = torch.stack([azimuth * 1.5, distance * 3 + level + drr * 2], -2)
+    courses = torch.stack([azimuth, distance + level + drr], -2)
     errors = outputs[..., 4:6].exp() * torch.tensor(TYPICAL_ERRORS)
     return Weighed(outputs[..., 6:8], courses, errors, outputs[..., 8])
 
@@ -105,7 +105,7 @@ class Courses:
             "by_drr": np.sqrt(abs(by_drr)),
             "level_agrees": np.sign(by_dsast) * by_level,
             "drr_agrees": np.sign(by_dsast) * by_drr,
-            "level_and_drr_agree": np.sign(by_level) * by_drr,
+            "level_and_drr_agree": np.sign(by_drr) * by_level,
             **steadiness([event.echoes for event in source.events if event.echoes])._asdict(),
         }
 
@@ -119,9 +119,9 @@ def _smoothed(tracklet: Tracklet, *courses: np.ndarray) -> np.ndarray:
 
 
 def _level_distance(tracklet: Tracklet) -> np.ndarray:
-    """The straight course of ln(distance) that would explain the loud frames' level, if the source held its own."""
-    pieces = np.array_split(np.arange(len(tracklet.frames)), np.clip(len(tracklet.frames) // 5, 1, 6))
-    level_db = [10 * np.log10(np.percentile(tracklet.power[rows], LOUD_PERCENTILE) + 1e-12) for rows in pieces]
+    """The straight course of ln(distance) that would explain the loudest frames' level, if the source held its own."""
+    pieces = np.array_split(np.arange(len(tracklet.frames)), np.clip(len(tracklet.frames) // 5, 1, 4))
+    level_db = [10 * np.log10(tracklet.power[rows].max() + 1e-12) for rows in pieces]
     clock = np.array([tracklet.frames[rows].mean() for rows in pieces])
     clock -= clock.mean()
     return -(clock @ level_db) / (clock @ clock + 1) * (tracklet.frames - tracklet.frames[0]) / DB_PER_LOG_DISTANCE
