@@ -17,6 +17,7 @@ from soundscene.geometry import SPEED_OF_SOUND_M_S, unit_vectors
 from soundscene.io.limits import Limits
 from soundscene.simulator import dsp
 from soundscene.simulator.microphones import KINDS, read_heads
+from soundscene.simulator.performers import Performer
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import SoundBank, activity
 from soundscene.simulator.standard import read_test_bank, standard_recipe
@@ -76,7 +77,7 @@ def in_rooms(rooms: list[list[dict]], bank: SoundBank, labels: dict[str, float])
     while True:
         room = rooms[rng.integers(len(rooms))]
         sounds = [
-            bank.excerpt(label, samples, rng)
+            Performer.draw(bank, label, rng).loop(samples, rng)
             for label in rng.choice(list(labels), rng.integers(1, 4), p=odds / odds.sum())
         ]
         mix = sum(played(sound, room[rng.integers(len(room))], activity(sound), rng) for sound in sounds)
