@@ -22,6 +22,9 @@ from soundscene.records import Scene
 from soundscene.wording import summarise
 
 _MID_SIDE = np.array([[1, 1, 0, 0], [1, -1, 0, 0]], np.float32)
+_PEAK = 0.9
+_MAX_GAIN = 10
+"""20 dB. Without a cap, a silent file's dither would be played as loud noise."""
 _MP3_COMPRESSION = 0.65
 """About 64 kbit/s."""
 _OWN_HEAD = re.compile(r"(?s)<!doctype html>.*media-src blob:;[^<]*<title>[^<]* · Earwitness</title>".encode())
@@ -75,7 +78,7 @@ def _mp3(audio: Audio) -> bytes:
     import soundfile
 
     mix = _MID_SIDE if audio.layout == "foa" else np.eye(audio.channels, dtype=np.float32)
-    gain = 0.9 / max(1e-6, *(float(np.abs(mix @ span).max()) for span in audio.spans()))
+    gain = _PEAK / max(_PEAK / _MAX_GAIN, *(float(np.abs(mix @ span).max()) for span in audio.spans()))
     encoded = io.BytesIO()
     # A constant rate is what lets a browser seek exactly.
     settings = {"format": "MP3", "bitrate_mode": "CONSTANT", "compression_level": _MP3_COMPRESSION}
