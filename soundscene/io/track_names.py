@@ -24,9 +24,10 @@ _ROLES = {
 _FUNCTIONS = {"X-X_Y": "L", "Y-X_Y": "R", "F-DMS": "M", "8-DMS": "S", "R-DMS": ""}
 """iXML's functions that do not start with their role, as L-MIX and M-MID_SIDE do."""
 _ACN = re.compile(r"\b(?:acn|ambi(?=\d))[ _-]?(\d+)\b", re.IGNORECASE)
-_WORDS = re.compile(r"fuma|ambix|s?n3d|(?:mix|trk?|ms|xy|amb)(?=[lrmswxyz](?![a-z]))|[lr](?=mix)|[a-z]+|\d+")
+_WORDS = re.compile(r"fuma|ambix|s?n3d|(?:mix|trk?|ms|xy|amb)(?=[lrmswxyz](?![a-z]))|[lr](?=mix|ch\b)|[a-z]+|\d+")
 _WORN = re.compile(r"\b(lav|lapel|radio|wireless|headset|tx\b|iso\b)")
 _AIMED = re.compile(r"\b(boom|shotgun|plant)")
+_REAR = re.compile(r"\b(rear|back)\b")
 _NUMBERING = frozenset({"tr", "trk", "track", "ch", "chan", "channel", "in", "input", "mic", "audio"})
 
 
@@ -53,12 +54,17 @@ def names_in_description(text: str, channels: int) -> list[TrackName]:
 
 def groups_in(names: Sequence[TrackName]) -> list[Group]:
     """The sets of tracks that carry direction, best first: a sound field, a microphone pair, a mix."""
-    families: dict[str, dict[str, int]] = defaultdict(dict)
+    families: dict[str, dict[str, list[int]]] = defaultdict(dict)
     for channel, name in enumerate(names):
         role, family = _role(name)
-        families[family].setdefault(role, channel)
+        families[family].setdefault(role, []).append(channel)
     groups = []
-    for family, roles in sorted(families.items(), key=lambda item: "mix" in item[0]):
+    for family, players in sorted(families.items(), key=lambda item: (bool(_REAR.search(item[0])), "mix" in item[0])):
+        # Where several play one role, as in L1, L2, R2, R1, those with the first track's number belong together.
+        number = re.findall(r"\d+", names[min(map(min, players.values()))].name)
+        roles = {
+            role: min(own, key=lambda at: re.findall(r"\d+", names[at].name) != number) for role, own in players.items()
+        }
         if {"W", "X", "Y"} <= roles.keys():
             # The order in which they are stored tells the convention, unless the names do.
             fuma = "fuma" in family or (roles["X"] < roles["Y"] and not re.search("ambix|acn|n3d", family))
@@ -66,7 +72,8 @@ def groups_in(names: Sequence[TrackName]) -> list[Group]:
             layout, order = ("fuma", "WXYZ") if fuma or "Z" not in roles else (layout, "WYZX")
             groups.append(Group(layout, tuple(roles[role] for role in order if role in roles)))
         elif "surround" not in roles:
-            for first, second in ("LR", "XY", "MS"):
+            # Beside W or Z, X and Y are what is left of a sound field, and not left and right.
+            for first, second in ("LR", "MS") if roles.keys() & {"W", "Z"} or "acn" in family else ("LR", "XY", "MS"):
                 if first in roles and second in roles:
                     groups.append(Group("ms" if first == "M" else "stereo", (roles[first], roles[second])))
     return sorted(groups, key=lambda group: len(group.channels) == 2)
@@ -81,6 +88,8 @@ def fault_in(names: Sequence[TrackName]) -> str | None:
         )
     words = [[word for word in _words(name.name) if not word.isdecimal() and word not in _NUMBERING] for name in names]
     kinds = {" ".join(own) for own in words if own}
+    if roles.count("surround") > 1 and len(names) == 4:  # Their number alone would pass for Ambisonics.
+        return "Its tracks are named as the loudspeakers of a surround mix"
     if "surround" in roles or len(names) < 2:
         return None
     # One lettered or numbered series, such as "Mic A" and "Mic B", may well be a pair.
