@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 import av
@@ -12,9 +12,10 @@ from av.format import Flags
 from av.stream import Discard
 
 from soundscene.errors import InputError
+from soundscene.io import avi, ogg, wavpack
 from soundscene.io.joins import Part, id3_bytes
 from soundscene.io.media import Media
-from soundscene.io.timeline import Timeline
+from soundscene.io.timeline import Anchor, Timeline
 from soundscene.io.wave import CHUNK_ID
 from soundscene.io.window import Window
 
@@ -22,13 +23,16 @@ _WITHOUT_CLOCK = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts"})
 """Bare frames, whose times and length FFmpeg only guesses."""
 _BARE_SAMPLES = frozenset({"aiff", "w64", "caf", "au"})
 _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
+_CHECKSUMMED = frozenset({"wavpack", "tta"})
+"""Unless asked to check, these decode damage as loud noise."""
 _LONGEST_STALL_S = 600
 """In a file that declares no length to hold a jump against, or whose clock may jump by design."""
 _END_SLACK_S = 0.2
 _FIRST_FRAMES_S = 2
 _MAX_FAILURES_IN_A_ROW = 100
 _PACKET_SAMPLES = 4096
-_OGG_PAGE_BYTES = 1 << 16
+_CONSTANT_RATE_SIZES = 4
+_OGG_JUMP_S = 0.1
 
 
 class Block(NamedTuple):
@@ -44,6 +48,10 @@ class _Piece(NamedTuple):
     stamped_s: float | None = None
     lost_s: float = 0
     """How much could not be read just before it."""
+    is_guess: bool = False
+    """Whether the file leaves open how long a hole before it was."""
+    byte: int | None = None
+    """Where its packet starts or, in Ogg, its page."""
 
 
 class Decoder:
@@ -95,11 +103,20 @@ class Decoder:
                 timeline.restarts_s.append(timeline.now_s)
             origin_s = _start_s(container) - timeline.now_s
             end_s = None if part.wave else _declared_end_s(container, stream, part.file)
-            has_clock = not part.wave and container.format.name not in _WITHOUT_CLOCK | _BARE_SAMPLES
-            is_first = True
-            for piece, following in pairwise(chain(self._pieces(container, stream, part), [None])):
+            kind, codec = container.format.name, stream.codec_context.name
+            if part.wave:
+                has_clock = codec.startswith("adpcm_")  # Its decoder passes over bad blocks without an error.
+            else:
+                has_clock = kind not in _WITHOUT_CLOCK and not (kind in _BARE_SAMPLES and codec.startswith("pcm_"))
+            pieces = self._pieces(container, stream, part)
+            if kind == "avi":
+                pieces = _anchored(pieces, avi.anchors(part.file, stream, part.is_cut_off))
+            elif kind == "ogg" and "opus" not in codec:
+                pieces = _ending_with_their_pages(pieces, {ogg.last_page_start(part.file): end_s})
+            is_first, order = True, self._order(part)
+            for piece, following in pairwise(chain(pieces, [None])):
                 assert piece
-                samples, rate, stamped_s, shift_s = piece
+                samples, rate, stamped_s, shift_s, *_ = piece
                 if has_clock and stamped_s is not None:
                     # One wrong timestamp must not move the rest, so the next frame has to agree.
                     if following and following.stamped_s is not None and not is_first and not piece.lost_s:
@@ -113,6 +130,7 @@ class Decoder:
                         timeline.restarts_s += [] if is_first else [timeline.now_s]
                     shift_s = believed_s or 0
                 is_first = False
+                timeline.guesses_s += [timeline.now_s] * piece.is_guess
                 if (shift := round(shift_s * rate)) > 0:
                     timeline.skip(shift / rate)
                     for done in range(0, shift, rate):
@@ -120,18 +138,27 @@ class Decoder:
                 elif shift:
                     samples = samples[:, -shift:]
                 timeline.now_s += samples.shape[1] / rate
-                yield samples, rate
+                yield samples if order is None else samples[order], rate
             timeline.is_cut_off |= part.is_cut_off
             if part.wave:
                 timeline.is_understated |= part.wave.is_understated
-            elif container.format.name == "ogg":
-                timeline.is_cut_off |= _ends_within_a_page(part.file)
+            elif kind == "ogg" and ogg.ends_within_a_page(part.file):
+                timeline.is_cut_off = True
             elif end_s is not None:
                 timeline.is_cut_off |= timeline.now_s < end_s - origin_s - _END_SLACK_S
 
+    def _order(self, part: Part) -> list[int] | None:
+        """Where a WAV that was joined on keeps the first one's tracks, if it names the same ones in another order."""
+        first, own = (each.wave.names if each.wave else [] for each in (self._media.parts[0], part))
+        is_shuffled = own != first and sorted(own) == sorted(set(first)) and len(own) == self.channels
+        return [own.index(name) for name in first] if is_shuffled else None
+
     def _pieces(self, container: InputContainer, stream: av.AudioStream, part: Part) -> Iterator[_Piece]:
         is_bare = container.format.name in _WITHOUT_CLOCK
+        if stream.codec_context.name in _CHECKSUMMED:
+            stream.codec_context.options = {"err_detect": "crccheck+explode"}
         lost_s, next_byte = 0.0, None
+        sizes: set[int] = set()
         for packet in self._packets(container, stream, part.file):
             size, position = packet.size, packet.pos if is_bare else None
             if position is not None and size:
@@ -143,14 +170,20 @@ class Decoder:
             except av.FFmpegError:
                 if position is not None:
                     lost_s += self._lasting_s(part.file, position, size)
-                elif size and not part.wave:
+                elif part.wave:
+                    lost_s += 8 * size / (stream.codec_context.bit_rate or np.inf)
+                elif size:
                     lost_s += float((packet.duration or 1) * (stream.time_base or 1))
                 continue
             self._bytes += size
+            if is_bare:
+                sizes.add(size)
             for frame in frames:
                 samples, rate = self._samples(frame), frame.sample_rate
                 self._decoded_s += frame.samples / rate
-                yield _Piece(samples, rate, frame.time, lost_s)
+                # Bytes tell a time only at a constant rate, whose frames differ by no more than their padding.
+                is_guess = lost_s > 0 and len(sizes) > _CONSTANT_RATE_SIZES
+                yield _Piece(samples, rate, frame.time, lost_s, is_guess, packet.pos)
                 lost_s = 0.0
             if (passed_s := self._decoded_s - self._last_second[1]) >= 1:
                 self._most_bits_per_s = max(self._most_bits_per_s, 8 * (self._bytes - self._last_second[0]) / passed_s)
@@ -163,7 +196,8 @@ class Decoder:
         failures, last = 0, None
         while failures < _MAX_FAILURES_IN_A_ROW:
             with suppress(av.FFmpegError):  # Most demuxers find their way back after damage.
-                for packet in container.demux(stream):
+                is_wavpack = container.format.name == "wv"
+                for packet in wavpack.packets(file, stream) if is_wavpack else container.demux(stream):
                     if packet.size:
                         failures, last = 0, packet
                         yield packet
@@ -196,6 +230,30 @@ class Decoder:
         return np.tile(_as_floats([samples]).mean(0), (self.channels, 1))
 
 
+def _anchored(pieces: Iterator[_Piece], anchors: Iterator[Anchor]) -> Iterator[_Piece]:
+    """With these times in place of their own."""
+    coming = next(anchors, None)
+    for piece in pieces:
+        stamped_s, is_guess = None, False
+        while coming and piece.byte is not None and piece.byte >= coming.byte:
+            stamped_s, is_guess = coming.time_s, is_guess or coming.is_guess
+            coming = next(anchors, None)
+        yield piece._replace(stamped_s=stamped_s, is_guess=is_guess)
+
+
+def _ending_with_their_pages(pieces: Iterator[_Piece], ends_s: dict[int | None, float | None]) -> Iterator[_Piece]:
+    """An Ogg page says when it ends. FFmpeg starts it where the last one read ended, even if some were lost between."""
+    pages = (list(page) for _, page in groupby(pieces, lambda piece: piece.byte))
+    for page, following in pairwise(chain(pages, [[]])):
+        last, jump_s = page[-1], 0.0
+        next_s = following[0].stamped_s if following else ends_s.get(last.byte)
+        if next_s is not None and last.stamped_s is not None:
+            jump_s = next_s - last.stamped_s - last.samples.shape[1] / last.rate
+        moves = jump_s > _OGG_JUMP_S
+        for piece in page:
+            yield piece._replace(stamped_s=piece.stamped_s + jump_s) if moves and piece.stamped_s is not None else piece
+
+
 def _as_floats(pieces: list[np.ndarray]) -> np.ndarray:
     """End to end, with full scale at 1."""
     floats = np.empty((len(pieces[0]), sum(piece.shape[1] for piece in pieces)), np.float32)
@@ -206,25 +264,21 @@ def _as_floats(pieces: list[np.ndarray]) -> np.ndarray:
     return floats - 1 if kind.kind == "u" else floats
 
 
-def _ends_within_a_page(ogg: Window) -> bool:
-    tail = ogg.peek(max(ogg.size - _OGG_PAGE_BYTES, 0), _OGG_PAGE_BYTES)
-    page = tail[max(tail.rfind(b"OggS\0"), 0) :]
-    if len(page) < 27:
-        return True
-    beyond = len(page) - 27 - page[26] - sum(page[27 : 27 + page[26]])
-    is_marked_last = page[5] & 4  # Not every writer marks it, and a tag may follow it.
-    return beyond < 0 or (beyond > 0 and not is_marked_last)
-
-
 def _start_s(container: InputContainer) -> float:
     start_s = (container.start_time or 0) / av.time_base
+    if container.format.name == "avi":
+        return 0
     # FLAC counts from 0. FFmpeg starts it later if its first frames are damaged, or it was cut out of a longer one.
     return 0 if container.format.name == "flac" and start_s < _FIRST_FRAMES_S else start_s
 
 
 def _declared_end_s(container: InputContainer, stream: av.AudioStream, file: Window) -> float | None:
     """Where the file says that this stream ends, on its clock."""
+    if container.format.name == "ogg" and len(container.streams) == 1:
+        return (sample := ogg.last_sample(file)) and float(sample * (stream.time_base or 0))
     if container.format.flags & Flags.ts_discont.value:  # FFmpeg only looks at the last timestamp.
+        return None
+    if container.format.name == "avi":  # FFmpeg scales its length by the file's size.
         return None
     if container.format.name in _WITHOUT_CLOCK:
         first_frame = file.peek(id3_bytes(file), 64)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from soundscene.io import avi
+from soundscene.io.placeholders import fill_in_sizes
 from soundscene.io.wave import Wave, read_wave
 from soundscene.io.window import Window
 
@@ -21,13 +23,17 @@ _SIGNATURES = [
         rb"RIFF....AVI LIST",
         rb"FLV\x01.\x00\x00\x00\x09",
         rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11\xa6\xd9",  # ASF
+        rb"\.snd\x00\x00.{6}\x00\x00\x00[\x01-\x1b]\x00...\x00\x00\x00",  # AU
+        rb"TTA1\x01\x00.\x00[\x08\x10\x18]\x00",
+        rb"\x06\x0e\x2b\x34\x02\x05\x01\x01\x0d\x01\x02\x01\x01\x02",  # MXF
+        # WavPack: a block at sample 0 that has samples, and is marked as holding the first channels.
+        rb"wvpk.{5}\x04.{6}\x00{4}(?!\x00{4}).{5}[\x08-\x0f\x18-\x1f]",
     )
 ]
 """How files start. Each is too long to turn up in ten hours of sound by chance."""
 _OGG_HEADERS_BYTES = 1024
 """The streams of one Ogg file each have a first page, and these lie together."""
-_SCAN_BYTES = 1 << 20
-_OVERLAP_BYTES = 32
+_CAF_HEADER_BYTES = 1 << 20
 _SLACK_BYTES = 1024
 _FRAGMENT = re.compile(rb"moof\x00\x00\x00\x10mfhd")
 
@@ -53,7 +59,10 @@ def parts_of(file: Window) -> Iterator[Part]:
         if start > starts[-1] + _OGG_HEADERS_BYTES:
             starts.append(start)
     for start, stop in pairwise([*starts, file.size]):
-        yield Part(part := file.within(start, stop), is_cut_off=_declared_bytes(part) > part.size + _SLACK_BYTES)
+        fill_in_sizes(part := file.within(start, stop))
+        is_avi = part.peek(8, 4) == b"AVI "
+        is_cut_off = avi.is_cut_off(part) if is_avi else _declared_bytes(part) > part.size + _SLACK_BYTES
+        yield Part(part, is_cut_off=is_cut_off)
 
 
 def id3_bytes(file: Window, at: int = 0) -> int:
@@ -67,19 +76,14 @@ def _starts(file: Window) -> Iterator[int]:
     head = file.peek(first, 32)
     if len(head) > 1 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2:  # MPEG layer 3.
         # A tag at the very end belongs to the sound before it.
-        yield from (at for at in _scan(file, _ID3, first) if file.peek(at + id3_bytes(file, at), 1) == b"\xff")
+        yield from (at for at in file.scan(_ID3, first) if file.peek(at + id3_bytes(file, at), 1) == b"\xff")
     elif signature := next((each for each in _SIGNATURES if each.match(head)), None):
-        yield from _scan(file, signature, first + 1)
-
-
-def _scan(file: Window, signature: re.Pattern[bytes], first: int) -> Iterator[int]:
-    for at in range(first, file.size, _SCAN_BYTES):
-        yield from (at + match.start() for match in signature.finditer(file.peek(at, _SCAN_BYTES + _OVERLAP_BYTES)))
+        yield from file.scan(signature, first + 1)
 
 
 def _declared_bytes(file: Window) -> int:
     """Of Wave64 and CAF, whose length FFmpeg takes from what the file holds. A pipe's placeholder declares none."""
-    head, size = file.peek(0, _SCAN_BYTES if file.peek(0, 4) == b"caff" else 24), 0
+    head, size = file.peek(0, _CAF_HEADER_BYTES if file.peek(0, 4) == b"caff" else 24), 0
     if head.startswith(b"riff"):
         size = int.from_bytes(head[16:24], "little", signed=True)
     elif head.startswith(b"caff") and (at := head.find(b"data\0\0\0")) > 0:
@@ -102,7 +106,7 @@ def _mp4_parts(file: Window) -> Iterator[Part]:
         elif kind == b"moof":
             fragment, is_open = at, True
         if fragment is not None and not (8 <= size <= file.size - at and kind.isalnum()):
-            if (found := next(_scan(file, _FRAGMENT, at + 20), None)) is None:
+            if (found := next(file.scan(_FRAGMENT, at + 20), None)) is None:
                 break
             at = fragment if is_open else at
             size = found - 4 - at

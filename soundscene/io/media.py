@@ -16,6 +16,7 @@ from soundscene.io.wave import fuma_names
 from soundscene.io.window import Window
 
 _WAV_PACKET_BYTES = 1 << 16
+_COMPRESSED_PACKET_BYTES = 1024
 _STOCK_HANDLER = re.compile("handle|media|sound|audio", re.IGNORECASE)
 _ADTS = re.compile(rb"\xff[\xf0\xf1\xf8\xf9]")
 
@@ -41,8 +42,10 @@ class Media:
             )
             for number, stream in readable.items()
         ]
-        self.declared_s = {
-            number: float((stream.duration or 0) * (stream.time_base or 0)) for number, stream in readable.items()
+        # FFmpeg scales the placeholder of an AVI from a pipe into a length that can be of many hours.
+        declaring = {} if self._unread.format.name == "avi" else readable
+        self.declared_s = dict.fromkeys(readable, 0.0) | {
+            number: float((stream.duration or 0) * (stream.time_base or 0)) for number, stream in declaring.items()
         }
         self.lossy_codecs = {
             number: stream.codec_context.codec.canonical_name
@@ -61,7 +64,9 @@ def open_part(part: Part) -> InputContainer:
     options = {"protocol_whitelist": "none"}
     if part.wave:
         # Searching many packets for compressed sound that poses as PCM takes longer than decoding a minute.
-        options |= {"ignore_length": "1", "max_size": str(_WAV_PACKET_BYTES), "max_probe_packets": "1"}
+        options |= {"ignore_length": "1", "max_probe_packets": "1"}
+        # A bad block takes the rest of its packet with it.
+        options["max_size"] = str(_COMPRESSED_PACKET_BYTES if part.wave.is_compressed else _WAV_PACKET_BYTES)
     elif _ADTS.match(part.file.peek(id3_bytes(part.file), 2)):
         options["fflags"] = "+noparse"  # The parser would hide how many bytes the demuxer passed over.
     try:

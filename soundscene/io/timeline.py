@@ -1,6 +1,7 @@
 """Where each decoded frame belongs on the container's clock, and what was missing between them."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 CUT_OFF_WARNING = "The file is cut off or damaged, and was analysed as far as it goes."
 UNDERSTATED_WARNING = (
@@ -14,6 +15,14 @@ _MAX_OVERLAP_S = 0.5
 _NAMED = 3
 
 
+class Anchor(NamedTuple):
+    """The time of the first packet from this byte on."""
+
+    byte: int
+    time_s: float
+    is_guess: bool
+
+
 @dataclass
 class Timeline:
     """One stream's progress through a file."""
@@ -21,6 +30,8 @@ class Timeline:
     now_s: float = 0
     holes: list[tuple[float, float]] = field(default_factory=list)
     restarts_s: list[float] = field(default_factory=list)
+    guesses_s: list[float] = field(default_factory=list)
+    """Where a hole starts whose length the file does not give."""
     is_cut_off: bool = False
     is_understated: bool = False
 
@@ -45,9 +56,11 @@ class Timeline:
         late_s = max((stop for start, stop in self.holes if start < _JITTER_S), default=0)
         holes = [f"{start:.2f} to {stop:.2f} s" for start, stop in self.holes if start >= _JITTER_S]
         restarts = [f"{at_s:.1f} s" for at_s in self.restarts_s]
+        guesses = list(dict.fromkeys(f"{at_s:.1f} s" for at_s in self.guesses_s))
         said = {
             f"The sound starts {late_s:.1f} s into the file, and times count from the file's start.": late_s > 0.1,
             f"Sound is missing or unreadable from {_some(holes)}; silence stands in for it.": holes,
+            f"The file does not say how long the gap at {_some(guesses)} was, so later times are estimates.": guesses,
             f"The clock starts again at {_some(restarts)}, as in joined files; times run straight on.": restarts,
             UNDERSTATED_WARNING: self.is_understated,
             CUT_OFF_WARNING: self.is_cut_off,

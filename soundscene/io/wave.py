@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from soundscene.io.placeholders import is_placeholder
 from soundscene.io.track_names import TrackName, names_in_description
 from soundscene.io.window import Window
 
@@ -17,6 +18,8 @@ _TAGS = (b"ID3", b"TAG", b"APETAGEX")
 _METADATA_BYTES = 1 << 20
 _SLACK_BYTES = 1024  # Some writers count the header into the length.
 _STEREO_MASK = 0b11
+_PLAIN_FORMATS = (1, 3, 6, 7, 0xFFFE)
+"""Integers, floats, A-law, mu-law and extensible."""
 
 
 class Wave(NamedTuple):
@@ -27,6 +30,7 @@ class Wave(NamedTuple):
     names: list[TrackName]
     is_cut_off: bool
     is_understated: bool
+    is_compressed: bool
 
 
 class _Chunk(NamedTuple):
@@ -84,14 +88,13 @@ def read_wave(file: Window) -> Wave | None:
         names = fuma_names(channels)
     elif not names and form[:2] == b"\xfe\xff" and mask == _STEREO_MASK and channels not in (1, 2, 4, 9, 16):
         names = [TrackName("L"), TrackName("R"), *[TrackName("")] * (channels - 2)]  # FFmpeg drops a partial mask.
-    # A program that writes to a pipe cannot go back, and puts about the largest size there is.
-    is_placeholder = any(0 <= limit - data.size <= 1 << 16 for limit in (1 << 31, 1 << 32, 1 << 63, 1 << 64))
     return Wave(
         samples_end=data.start + held - held % max(block_bytes, 1),
         next_start=next_start,
         names=names,
-        is_cut_off=not is_placeholder and data.size > held + _SLACK_BYTES,
-        is_understated=not is_placeholder and held > data.size + _SLACK_BYTES,
+        is_cut_off=not is_placeholder(data.size) and data.size > held + _SLACK_BYTES,
+        is_understated=not is_placeholder(data.size) and held > data.size + _SLACK_BYTES,
+        is_compressed=int.from_bytes(form[:2], "little") not in _PLAIN_FORMATS,
     )
 
 

@@ -1,7 +1,12 @@
 """A stretch of an open file, read as a file of its own."""
 
 import io
+import re
+from collections.abc import Iterator
 from typing import BinaryIO
+
+_SCAN_BYTES = 1 << 20
+_OVERLAP_BYTES = 32
 
 
 class Window(io.RawIOBase):
@@ -33,6 +38,12 @@ class Window(io.RawIOBase):
             if low < high:
                 content = content[:low] + patch[first + low - place : first + high - place] + content[high:]
         return content
+
+    def scan(self, signature: re.Pattern[bytes], first: int = 0) -> Iterator[int]:
+        """Each place where a signature of up to 32 bytes starts."""
+        for at in range(first, self.size, _SCAN_BYTES):
+            matches = signature.finditer(self.peek(at, _SCAN_BYTES + _OVERLAP_BYTES))
+            yield from (at + match.start() for match in matches if match.start() < _SCAN_BYTES)
 
     def read(self, size: int = -1) -> bytes:
         content = self.peek(self._position, self.size if size < 0 else size)

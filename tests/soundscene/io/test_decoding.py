@@ -20,6 +20,9 @@ CODECS = {
     "opus": "libopus",
     "flac": "flac",
     "wav": "pcm_s24le",
+    "au": "pcm_s16be",
+    "wv": "wavpack",
+    "tta": "tta",
 }
 
 
@@ -66,7 +69,8 @@ def test_a_whole_file_gets_no_warning(save, shift_s, ending):
 def test_damage_leaves_a_named_hole_and_moves_nothing(save, shift_s, ending, share):
     size = (path := save(ending)).stat().st_size
     audio = read_audio(overwrite(path, int(size * share), bytes(size // 15)))
-    (warning,) = audio.warnings
+    warning, *estimate = audio.warnings
+    assert bool(estimate) == (ending == "aac")  # Bare frames of a variable rate.
     start_s, stop_s = map(float, warning.split("from ")[1].split(" s")[0].split(" to "))
     # A transport stream loses whole packets, of about a quarter of a second each.
     assert (start_s, stop_s) == pytest.approx((3 * share, 3 * share + 0.2), abs=0.4 if ending == "ts" else 0.3)
@@ -201,3 +205,61 @@ def test_an_aiff_with_a_stale_length_is_read_whole(clips, tmp_path):
     audio = read_audio(overwrite(path, path.read_bytes().index(b"SSND") + 4, (64_008).to_bytes(4)))
     np.testing.assert_allclose(audio.samples, clips["head"], atol=2e-4)
     assert audio.warnings == (UNDERSTATED_WARNING,)
+
+
+@pytest.mark.parametrize("ending", ["wv", "tta"])
+@pytest.mark.parametrize("count", [40, 60_000], ids=["within a block", "across blocks"])
+def test_a_lossless_block_that_fails_its_checksum_is_a_hole(save, shift_s, ending, count):
+    size = (path := save(ending)).stat().st_size
+    audio = read_audio(overwrite(path, size // 4, bytes(min(count, size // 4))))
+    assert (shift_s(audio), audio.duration_s) == pytest.approx((0, 3), abs=0.001)
+    assert np.abs(audio.span(7, 8)).max() < 1e-3
+
+
+def test_wavpack_keeps_its_clock_and_its_channels_where_bytes_are_left_out(clips, tmp_path):
+    path = mux(tmp_path / "a.wv", (clips["foa"], "quad"), codec="wavpack", rate=SAMPLE_RATE)
+    path.write_bytes((data := path.read_bytes())[: len(data) // 3] + data[len(data) // 2 :])
+    np.testing.assert_allclose(read_audio(path).span(40, 50), clips["foa"][:, 64_000:], atol=0.005)  # 8 bits.
+
+
+@pytest.mark.parametrize("share", [0.5, 0.7])
+@pytest.mark.parametrize(("ending", "subtype"), [("ogg", "VORBIS"), ("wav", "MS_ADPCM")])
+def test_the_sound_just_after_damage_is_not_heard_early(tmp_path, ending, subtype, share):
+    # Each moment has its own pitch.
+    sweep = 0.3 * signal.chirp(np.arange(20 * SAMPLE_RATE) / SAMPLE_RATE, 200, 20, 2200)
+    soundfile.write(path := tmp_path / f"a.{ending}", sweep, SAMPLE_RATE, subtype)
+    audio = read_audio(overwrite(path, int(path.stat().st_size * share), b"\x5a" * 1000))
+    spectra = np.abs(np.fft.rfft(audio.samples[0, : 19 * SAMPLE_RATE].reshape(-1, 1600)))
+    late_s = np.arange(190) / 10 + 0.05 - (10 * spectra.argmax(1) - 200) / 100
+    assert np.count_nonzero(np.abs(late_s[spectra.max(1) > 100]) > 0.11) <= 2  # ADPCM decodes a spoilt block.
+    assert ("missing" in audio.warnings[0], audio.duration_s) == (True, pytest.approx(20, abs=0.1))
+
+
+@pytest.mark.parametrize("codec", ["libopus", "flac"])
+def test_an_ogg_whose_last_page_is_damaged_says_so(clips, tmp_path, codec):
+    path = mux(tmp_path / "a.ogg", (clips["head"], "stereo"), codec=codec, options={"page_duration": "600000"})
+    assert read_audio(overwrite(path, path.stat().st_size - 200, b"Z" * 100)).warnings == (CUT_OFF_WARNING,)
+
+
+@pytest.mark.parametrize(
+    ("ending", "mark", "size"),
+    [
+        ("aiff", b"SSND", bytes(4)),
+        ("aiff", b"SSND", (0x7F000008).to_bytes(4)),
+        ("w64", b"data", bytes(8)),
+        ("w64", b"data", (2**63 - 1).to_bytes(8, "little")),
+    ],
+)
+def test_aiff_and_wave64_from_a_pipe_are_whole(clips, tmp_path, ending, mark, size):
+    soundfile.write(path := tmp_path / f"a.{ending}", clips["head"].T, SAMPLE_RATE)
+    first = 4 if ending == "aiff" else 16
+    audio = read_audio(overwrite(overwrite(path, first, size), path.read_bytes().index(mark) + first, size))
+    np.testing.assert_allclose(audio.samples, clips["head"], atol=2e-4)
+    assert audio.warnings == ()
+
+
+def test_a_joined_wav_with_its_tracks_in_another_order_keeps_its_sides(clips, tmp_path):
+    first = wav(tmp_path / "a.wav", clips["head"], ixml("L", "R")).read_bytes()
+    path = wav(tmp_path / "a.wav", clips["head"][::-1], ixml("R", "L"))
+    path.write_bytes(first + path.read_bytes())
+    np.testing.assert_allclose(read_audio(path).samples, np.tile(clips["head"], 2), atol=1e-4)
