@@ -237,7 +237,7 @@ def test_the_sound_just_after_damage_is_not_heard_early(tmp_path, ending, subtyp
 
 @pytest.mark.parametrize("codec", ["libopus", "flac"])
 def test_an_ogg_whose_last_page_is_damaged_says_so(clips, tmp_path, codec):
-    path = mux(tmp_path / "a.ogg", (clips["head"], "stereo"), codec=codec, options={"page_duration": "600000"})
+    path = mux(tmp_path / "a.ogg", (clips["head"][:, :76_000], "stereo"), codec=codec, rate=SAMPLE_RATE)
     assert read_audio(overwrite(path, path.stat().st_size - 200, b"Z" * 100)).warnings == (CUT_OFF_WARNING,)
 
 
