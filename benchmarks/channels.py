@@ -1,20 +1,26 @@
 """How often the channel check takes positions from good clips, and how often it catches each fault.
 
 python benchmarks/channels.py sounds/index.csv [--heads hrtf] [--rooms rooms/index.csv] [--clips 300]
+
+With --coding, how far lossy coding moves the directions that the shipped models hear.
 """
 
 import argparse
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
+import av
 import numpy as np
 from measured_rooms import low_noise, played, read_rooms
 
-from soundscene.audio import SAMPLE_RATE, Audio
+import earwitness
+from soundscene.audio import SAMPLE_RATE, Audio, read_audio
 from soundscene.geometry import SPEED_OF_SOUND_M_S, unit_vectors
 from soundscene.io.limits import Limits
+from soundscene.records import Scene
 from soundscene.simulator import dsp
 from soundscene.simulator.microphones import KINDS, read_heads
 from soundscene.simulator.performers import Performer
@@ -24,6 +30,8 @@ from soundscene.simulator.standard import read_test_bank, standard_recipe
 
 FAULTY_EVERY = 4
 CAPSULES = unit_vectors([45, -45, 135, -135], [35.3, -35.3, -35.3, 35.3])
+CODECS = {"mp3": "mp3", "m4a": "aac", "opus": "libopus"}
+CHANNEL_KBITS = (16, 24, 32, 48)
 
 
 def faulty(clip: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray]]:
@@ -84,18 +92,54 @@ def in_rooms(rooms: list[list[dict]], bank: SoundBank, labels: dict[str, float])
         yield mix + low_noise(*mix.shape, rng) * dsp.from_db(-rng.uniform(6, 30))
 
 
+def coded(clip: np.ndarray, ending: str, channel_kbits: int) -> Audio:
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(clip, np.float32), "fltp", "stereo")
+    frame.rate, frame.pts = SAMPLE_RATE, 0
+    with tempfile.TemporaryDirectory() as folder:
+        with av.open(path := Path(folder, f"clip.{ending}"), "w") as container:
+            stream = container.add_stream(CODECS[ending], rate=48_000, layout="stereo")
+            stream.codec_context.bit_rate = 2000 * channel_kbits
+            container.mux([*stream.encode(frame), *stream.encode()])
+        return read_audio(path, "stereo")
+
+
+def moves_deg(clean: Scene, lossy: Scene) -> Iterator[float]:
+    """For each frame of a clean track, the angle to the nearest direction that is heard then after coding."""
+    heard = defaultdict(list)
+    for track in lossy.tracks:
+        for time_s, azimuth_deg in zip(track.time_s, track.azimuth_deg or (), strict=False):
+            heard[time_s].append(azimuth_deg)
+    for track in clean.tracks:
+        for time_s, azimuth_deg in zip(track.time_s, track.azimuth_deg or (), strict=False):
+            if heard[time_s]:
+                yield min(abs(other - azimuth_deg) for other in heard[time_s])
+
+
+def measure_coding(name: str, clips: Iterable[np.ndarray]) -> None:
+    """The clips take the codecs in turn."""
+    moved = defaultdict(list)
+    for clip, ending in zip(clips, cycle(CODECS)):
+        clean = earwitness.listen(Audio(clip.astype(np.float32), "stereo"))
+        for kbits in CHANNEL_KBITS:
+            moved[kbits] += moves_deg(clean, earwitness.listen(coded(clip, ending, kbits)))
+    rates = (f"{kbits}: {dsp.rms(np.array(own)):.1f}°" for kbits, own in moved.items() if own)
+    print(f"{name}, RMS move by kbit/s a channel: {', '.join(rates)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manifest", type=Path)
     parser.add_argument("--heads", type=Path)
     parser.add_argument("--rooms", type=Path)
     parser.add_argument("--clips", type=int, default=300)
+    parser.add_argument("--coding", action="store_true")
     options = parser.parse_args()
     bank, heads = read_test_bank(options.manifest), read_heads(options.heads)
-    for kind in KINDS:
+    run = measure_coding if options.coding else measure
+    for kind in (kind for kind in KINDS if kind != "foa" or not options.coding):
         scenes = Simulator(bank, heads, standard_recipe(bank, [kind]), list(kind.encode()))
-        measure(f"simulated {kind}", (scene.audio.samples for scene in islice(scenes, options.clips)))
-    for layout in ("binaural", "spaced", "foa") if options.rooms else ():
+        run(f"simulated {kind}", (scene.audio.samples for scene in islice(scenes, options.clips)))
+    for layout in ("binaural", "spaced", "foa") if options.rooms and not options.coding else ():
         clips = in_rooms(
             read_rooms(options.rooms, [layout], SAMPLE_RATE), bank, dict(standard_recipe(bank, KINDS).labels)
         )
