@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from soundscene.answers import NO, YES
 from soundscene.queries.naming import known_names, known_stems, singular, stem
@@ -19,7 +20,16 @@ _VALUES |= {"hundred": 100, "half": 0.5}
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _IMPLIED = {"once": 1, "twice": 2, "thrice": 3, "first": 1} | {word: at + 2 for at, word in enumerate(_ORDINALS)}
 _PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
-_IN_BASE_UNITS = {"h": (3600, "s"), "mi": (60, "s"), "f": (0.3048, "m"), "c": (0.01, "m"), "y": (0.9144, "m")}
+_METRE, _AN_HOUR = "met(?:re|er)s?", "(?: ?/ ?| per | +1 )h(?:ou)?r?"
+# The parser copies a number without its unit, so every unit must become a base unit first. Speeds lead the lengths.
+_IN_BASE_UNITS = {
+    f"kph|kmh|(?:km|kilo{_METRE}){_AN_HOUR}": (1 / 3.6, "m per s"), f"mph|miles?{_AN_HOUR}": (0.44704, "m per s"),
+    "h(?:ou)?rs?": (3600, "s"), "min(?:ute)?s?": (60, "s"), "ms|millisec(?:ond)?s?": (0.001, "s"),
+    f"km|kilo{_METRE}": (1000, "m"), f"cm|centi{_METRE}": (0.01, "m"), f"mm|milli{_METRE}": (0.001, "m"),
+    "miles?": (1609.344, "m"), "yards?|yds?": (0.9144, "m"), "f(?:ee|oo)?t": (0.3048, "m"),
+    "inch(?:es)?": (0.0254, "m"),
+}  # fmt: skip
+_MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _UNIT = "met(?:re|er)|sec|min"
 _LONG_UNIT = r"(?:minute|hour)\b"
 _COUNT = rf"(\d+(?:\.\d+)?|{'|'.join(_VALUES)})"
@@ -44,10 +54,15 @@ def _seconds(found: re.Match[str]) -> str:
 
 
 def _converted(found: re.Match[str]) -> str:
-    """Minutes and hours to seconds, and other lengths to metres, at both ends of a range."""
+    """To seconds, metres or metres a second, at both ends of a range."""
     first, link, last, unit = found.groups()
-    factor, base = next(target for prefix, target in _IN_BASE_UNITS.items() if unit.startswith(prefix))
+    factor, base = next(target for pattern, target in _IN_BASE_UNITS.items() if re.fullmatch(pattern, unit))
     return f"{f'{(value_of(first) or 0) * factor:g}{link}' if first else ''}{(value_of(last) or 0) * factor:g} {base}"
+
+
+def _multiplied(found: re.Match[str]) -> str:
+    """For "a dozen", "half a dozen" and "two hundred"."""
+    return f"{(value_of(found[1].split()[0]) or 1) * _MULTIPLES[found[2]]:g}"
 
 
 def _nth_minute(found: re.Match[str]) -> str:
@@ -69,6 +84,9 @@ _SPELLED_OUT = [
             rf"\b({'|'.join(_TENS)})[ -]({'|'.join(_NUMBER_WORDS[1:10])})\b",
             lambda found: f"{_VALUES[found[1]] + _VALUES[found[2]]:g}",
         ),
+        (r"\b\d{1,3}(?:,\d{3})+\b", lambda found: found[0].replace(",", "")),
+        (rf"(?<![\d,])(\d+),(?=\d\d? ?(?:m\b|s\b|{_UNIT}))", r"\1."),
+        (rf"\b(half a|a|\d+|{'|'.join(_NUMBER_WORDS)}) ({'|'.join(_MULTIPLES)})\b", _multiplied),
         (r"\b(any|some|every|no)1\b", r"\1one"),
         (r"^a single\b", "one"),
         (r"\bb4\b", "before"),
@@ -113,10 +131,8 @@ _SPELLED_OUT = [
         (rf"\bhalf an? (?={_UNIT})", "0.5 "),
         (r"\ba (?=met(?:re|er)\b|second(?:$| (?:or|in|into|long|later|before|after|of|,)\b))", "one "),
         (rf"\b(?:{'|'.join(_ORDINALS)})(?= second\b| and the \w+ second\b)", _ordinal),
-        (
-            rf"\b(?:{_COUNT}( (?:and|to) ))?{_COUNT}[ -]?(h(?:ou)?rs?|min(?:ute)?s?|f(?:ee|oo)?t|cm|yards?)\b",
-            _converted,
-        ),
+        (r"\b(half )?an? (?=(?:mile|kilomet(?:re|er)|yard|inch)\b)", lambda found: "0.5 " if found[1] else "1 "),
+        (rf"\b(?:{_COUNT}( (?:and|to) ))?{_COUNT}[ -]?({'|'.join(_IN_BASE_UNITS)})\b", _converted),
     ]
 ]
 _SHORTHAND = {"u": "you", "ur": "your", "l": "left", "r": "right", "vs": "or", "versus": "or"}
@@ -132,23 +148,7 @@ FUNCTION_WORDS = frozenset(
     what which who where when how any some 's , . :""".split()  # noqa: SIM905
 )
 """They make the sentence. Every other word must be tied to the query."""
-_AUXILIARIES = {
-    "is",
-    "was",
-    "are",
-    "were",
-    "am",
-    "do",
-    "does",
-    "did",
-    "has",
-    "have",
-    "had",
-    "can",
-    "could",
-    "would",
-    "any",
-}
+_AUXILIARIES = set("is was are were am do does did has have had can could would will should any".split())  # noqa: SIM905
 _ASKING = {"what", "which", "who", "where", "how", "why"}
 _WORD = re.compile(r"(?<!\w)-?\d*\.?\d+|\d+|'s\b|[^\W\d_]+|[,:.]")
 
@@ -175,7 +175,17 @@ def joined(words: list[str], extra_names: frozenset[str] = frozenset()) -> list[
 def options_of(question: str, choices: Sequence[str]) -> Sequence[str]:
     """The choices, or Yes and No for a question that plainly takes those, or else none."""
     words = split(question)
-    return choices or ((YES, NO) if set(words[:1]) & _AUXILIARIES and not {"or", *_ASKING} & set(words) else ())
+    # "Can you say where it is?" asks where. "Is it true that the side from which it comes changes?" does not ask which.
+    is_request = bool({"you", "idea"} & set(words[:2]))
+    asks = (word in _ASKING and (is_request or not _is_relative(word, before)) for before, word in pairwise(words))
+    is_open = any(asks) or "or" in words
+    return choices or ((YES, NO) if set(words[:1]) & _AUXILIARIES and not is_open else ())
+
+
+def _is_relative(word: str, before: str) -> bool:
+    if word == "which" and before in ("from", "in", "at", "during"):
+        return True
+    return word in ("who", "which") and is_name(before)
 
 
 def value_of(word: str) -> float | None:

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.builtin.words import joined, split, tokens
+from agent.builtin.words import joined, options_of, split, tokens
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,12 @@ from agent.builtin.words import joined, split, tokens
         ("the first half hour", "the first 1800 s"),
         ("for half a minute", "for 30 s"),
         ("a minute and a half", "90 s"),
+        ("under 1 km, or half a mile", "under 1000 m , or 804.672 m"),
+        ("100 inches for 300 ms", "2.54 m for 0.3 s"),
+        ("at 36 km/h or 18 kilometres an hour", "at 10 m per s or 5 m per s"),
+        ("over 10 mph", "over 4.4704 m per s"),
+        ("1,000 m or 2,5 m", "1000 m or 2.5 m"),
+        ("two hundred times, or half a dozen", "200 times , or 6"),
         ("is it closer then the dog", "is it closer than the dog"),
         ("is it closer then farther", "is it closer then farther"),
     ],
@@ -30,6 +36,19 @@ def test_split(text, words):
 
 def test_numbers_come_in_metres_and_seconds():
     assert split("50 cm at two minutes, 3 m") == ["0.5", "m", "at", "120", "s", ",", "3", "m"]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_closed"),
+    [
+        ("Did the man who coughed move?", True),
+        ("Is the angle at which it arrives steady?", True),
+        ("Can you say from which side it comes?", False),
+        ("Is it left or right?", False),
+    ],
+)
+def test_a_relative_clause_does_not_open_a_question(question, is_closed):
+    assert bool(options_of(question, ())) == is_closed
 
 
 def test_a_name_typed_as_two_words_is_joined():
