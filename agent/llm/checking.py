@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.builtin import Attempt, words
+from agent.builtin import Attempt, parser, words
 from agent.builtin.answering import Verdict, decide, without_grounds
 from soundscene.answers import CANNOT_TELL, NO, YES, Answer
 from soundscene.queries import Finding, Node, naming, run
 from soundscene.queries.engine import cannot_tell
 from soundscene.records import Scene
 from soundscene.thresholds import SURE_ENOUGH
-from soundscene.vocabulary import related
+from soundscene.vocabulary import GROUPS, related
 
 REASONER = "ollama"
 READ_RIGHTLY = 0.8
@@ -34,12 +34,16 @@ def omitted(scene: Scene, question: str, tree: Node) -> list[str]:
         if track.id in node.value
     ]
     is_of_all = any(node.name == "anything" for node in tree.walk()) and tree.kind != "truth"
-    names = [token for token in tokens if naming.normalise(token) in naming.known_names() and not is_of_all]
+    names = [token for token in tokens if naming.normalise(token) in naming.known_names()]
+    if is_of_all:  # It may stand for "which animal", but not for "the knock".
+        names = [name for name in names if not set(naming.kinds_named(name)) <= set(GROUPS)]
     missing = [
         name for name in names if not any(related(own, kind) for own in naming.kinds_named(name) for kind in kinds)
     ]
     numbers = {abs(node.value) for node in tree.walk() if isinstance(node.value, float)}
-    return missing + [token for token in tokens if token[-1].isdecimal() and words.value_of(token) not in numbers]
+    numbers |= {id for node in tree.walk() if isinstance(node.value, tuple) for id in node.value}
+    figures = (token for token in tokens if token[-1].isdecimal())
+    return missing + [figure for figure in figures if abs(words.value_of(figure) or 0) not in numbers]
 
 
 def checked(
@@ -59,8 +63,9 @@ def checked(
 
 def _borne_out(scene: Scene, tree: Node, claim: str, choices: Sequence[str], options: Sequence[str]) -> Verdict:
     """Where the model disagrees with its own query, either may be the mistake, so neither is trusted."""
-    verdict = decide(scene, tree, choices)
-    if choices and verdict.finding.answer == CANNOT_TELL:
+    verdict = decide(scene, tree, choices, parser.typed_names(scene))
+    # Chances that differ come from choices that were read, and the tracks' doubt about them must stand.
+    if choices and len(set(verdict.chances.values())) == 1:
         finding = run(scene, tree)
         verdict = without_grounds(finding.model_copy(update={"answer": _nearest(finding, choices)}), choices, tree)
     if options and not verdict.chances:
