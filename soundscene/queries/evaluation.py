@@ -144,9 +144,7 @@ class Evaluation:
             case "Where":
                 return self._passing(node[0], node[1])
             case "By":
-                makers = [one.motion for one in self.sounds(node[1])]
-                noun = node[1].value if isinstance(node[1].value, str) else ""
-                return self._cite(map(Stretch, made_by(self.world, str(node[0].value), noun, makers)))
+                return self._cite(self._made(node, self.sounds(node[1])))
             case "Events":
                 return _in_order(event for one in self.sounds(node[0]) for event in one.events())
             case "During":
@@ -172,6 +170,10 @@ class Evaluation:
         found = list(map(Stretch, self.world.named(str(node.value))))
         return _in_order(found) if naming.normalise(str(node.value)) in naming.ANY_SOUND else self._cite(found)
 
+    def _made(self, by: Node, makers: list[Stretch]) -> list[Stretch]:
+        noun = by[1].value if isinstance(by[1].value, str) else ""
+        return list(map(Stretch, made_by(self.world, str(by[0].value), noun, [one.motion for one in makers])))
+
     def _cite(self, sounds: Iterable[Stretch], narrows: bool = False) -> list[Stretch]:
         ordered = _in_order(sounds)
         for one in ordered:
@@ -180,6 +182,10 @@ class Evaluation:
 
     def _passing(self, sounds: Node, test: Node, needs_all: bool = True) -> list[Stretch]:
         group = self.sounds(sounds)
+        if sounds.name == "By" and _takes_time(test):  # "The man who coughed" moves, though his cough does not.
+            makers = self.sounds(sounds[1])
+            if group and not {one.id for one in group} & {one.id for one in makers}:
+                group = [one for one in makers if len(makers) == 1 or self._made(sounds, [one])] or group
         if sounds.name == LITERAL and isinstance(sounds.value, str) and sounds.value and _takes_time(test):
             kept = {track.id for track in naming.without_strays([one.motion.track for one in group])}
             group = [one for one in group if one.id in kept]

@@ -27,7 +27,7 @@ def explained(
     passed = {one.id: one for one in (evaluation.found.values() if found is None else found)}
     cited = {**passed, **evaluation.cited} if found is None else {**evaluation.cited, **passed}
     cited = dict(sorted(cited.items(), key=lambda item: item[0] not in passed))
-    if not cited and not notes:
+    if not cited and not notes and not query.names:
         cited = {motion.track.id: Stretch(motion) for motion in evaluation.world.sources()}
     words = (
         node
@@ -58,7 +58,9 @@ def names_of(evaluation: Evaluation, sounds: Iterable[Stretch], most: int = MAX_
 def _names(evaluation: Evaluation) -> list[str]:
     """What became of the names that have no track of their own."""
     world, remarks = evaluation.world, []
-    absent = list(dict.fromkeys(noun(name) for name, note in world.notes.items() if note == "absent"))
+    # "Baby" and "crying baby" are one absence.
+    by_kind = {naming.kinds_named(name): noun(name) for name, note in reversed(world.notes.items()) if note == "absent"}
+    absent = list(reversed(by_kind.values()))
     if absent:
         remarks.append(sentence(f"no {' and no '.join(absent[:MAX_CITED])} was heard"))
     for name in (name for name, note in world.notes.items() if note == "taken"):

@@ -3,12 +3,16 @@
 import numpy as np
 
 from soundscene import thresholds
-from soundscene.geometry import FRAMES_PER_S, unit_vectors, wrap_deg
+from soundscene.geometry import FRAMES_PER_S, to_frames, unit_vectors, wrap_deg
 from soundscene.motion import Motion
 from soundscene.queries.quantities import Measurement
-from soundscene.queries.relations import shared_frames
 from soundscene.queries.schema import Moment, PairQuantity, Unknowable
 from soundscene.queries.traits import course
+
+
+def shared_frames(a: Motion, b: Motion) -> tuple[np.ndarray, np.ndarray]:
+    _, in_a, in_b = np.intersect1d(to_frames(a.time_s), to_frames(b.time_s), True, return_indices=True)
+    return in_a, in_b
 
 
 def read_pair(a: Motion, b: Motion, quantity: PairQuantity, moment: Moment) -> Measurement:

@@ -1,9 +1,12 @@
 """A query in words, so that an answer can say what was checked."""
 
+import re
+
 from soundscene.queries.language import LITERAL, TABLE, Node
 from soundscene.queries.naming import kinds_named, known_names, normalise
 from soundscene.queries.quantities import title
-from soundscene.wording import called
+from soundscene.vocabulary import is_a
+from soundscene.wording import bearing, called
 
 # fmt: off
 TRAITS = {
@@ -51,6 +54,12 @@ _COMPARATIVES = {
     "level": ("was quieter than", "was as loud as", "was louder than"),
     "speed": ("was slower than", "was as fast as", "was faster than"),
 }
+_SUPERLATIVES = {
+    "distance": ("was closest", "was farthest"), "azimuth": ("was farthest right", "was farthest left"),
+    "onset": ("started first", "started last"), "offset": ("ended first", "ended last"),
+    "duration": ("was briefest", "lasted longest"), "level": ("was quietest", "was loudest"),
+    "speed": ("was slowest", "was fastest"),
+}
 # fmt: on
 _ORDINALS = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
 _NO_ARTICLE = frozenset({"he", "she", "someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody"})
@@ -69,8 +78,25 @@ def say(node: Node) -> str:
             return f"{node.name.lower()} {parts[0].partition(' ')[2]}"
         case "At" | "Between" | "Last", [*names] if set(names) == {LITERAL}:
             parts = [f"{part} s" for part in parts]
-        case "Nth" | "Occasion", [*_, "literal"]:
+        case "Nth" | "Occasion", [*inner, "literal"]:
             parts[-1] = _ORDINALS.get(round(float(parts[-1])), f"{parts[-1]}th")
+            if inner == ["Events"]:
+                return f"the {parts[-1]} occurrence of {say(node[0][0])}"
+        case "By", ["literal", "literal"] if _is_own_sound(str(node[0].value), str(node[1].value)):
+            return parts[1]
+        case "Minus", ["literal", "literal"] if node[0].value == 0:
+            return f"-{parts[1]}"
+        case "Is", ["azimuth", "<" | "=" | ">" as sense, _] if re.fullmatch(r"-?[\d.]+", parts[2]):
+            way = {"<": "right of", "=": "at", ">": "left of"}[sense]
+            return f"was {way} {bearing(float(parts[2]))}"
+        case "Is", ["distance", _, "literal"]:
+            return f"was {parts[1].replace('equal to', 'about')} {parts[2]} m away"
+        case "Top", [among, quantity, "<" | ">" as sense]:
+            least, most = _SUPERLATIVES.get(quantity, (f"had the least {parts[1]}", f"had the greatest {parts[1]}"))
+            which = "the sound that" if among == "anything" else f"whichever of {parts[0]}"
+            return f"{which} {most if sense == '>' else least}"
+        case "Where", ["anything", "Among"]:
+            return say(node[1][0])
         case "Count", ["Events"]:
             return f"the number of times that {say(node[0][0])} was heard"
         case "Not", ["Any"] if node[0][1].name == "heard":
@@ -86,6 +112,11 @@ def noun(name: str) -> str:
     """A name as it was asked, or else the vocabulary's word for it: "knocked" is a knock."""
     is_plain = normalise(name) in known_names() and name not in _NO_ARTICLE and name not in ("him", "her", "his")
     return called(name if is_plain else kinds_named(name)[0])
+
+
+def _is_own_sound(verb: str, name: str) -> bool:
+    """Whether the verb only says that the sound was made: a dog's bark is the dog, and a man's cough is not the man."""
+    return all(any(is_a(kind, own) for own in kinds_named(verb)) for kind in kinds_named(name))
 
 
 def _literal(node: Node) -> str:

@@ -5,15 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from soundscene import thresholds
-from soundscene.geometry import to_frames, unit_vectors, wrap_deg
+from soundscene.geometry import wrap_deg
 from soundscene.motion import Motion
-from soundscene.queries.schema import Moment, Relation, Unknowable
-from soundscene.queries.traits import at_moment, course, moves
-
-
-def shared_frames(a: Motion, b: Motion) -> tuple[np.ndarray, np.ndarray]:
-    _, in_a, in_b = np.intersect1d(to_frames(a.time_s), to_frames(b.time_s), True, return_indices=True)
-    return in_a, in_b
+from soundscene.queries.pairs import gap_trend, shared_frames
+from soundscene.queries.schema import Moment, Relation
+from soundscene.queries.traits import at_moment, course
 
 
 def _side(motion: Motion, moment: Moment) -> int:
@@ -39,24 +35,6 @@ def _cross_paths(a: Motion, b: Motion) -> bool:
     # A gap that flips sign at 180° belongs to sources on opposite sides, which do not meet.
     flips = (np.diff(gap_deg > 0) & (np.abs(np.diff(gap_deg)) < 180)).any()
     return bool(flips and min(gap_deg.max(), -gap_deg.min()) > thresholds.CENTRE_DEG)
-
-
-def _gap_trend(a: Motion, b: Motion) -> int:
-    """1 if they end farther from each other than they began, -1 if closer."""
-    in_a, in_b = shared_frames(a, b)
-    if len(in_a) < 2:
-        raise Unknowable("they were not heard at the same time")
-    if not moves(a) and not moves(b):
-        return 0
-
-    def ends_m(motion: Motion, frames: np.ndarray) -> np.ndarray:
-        ends = frames[[0, -1]]
-        distance_m = np.exp(course(motion, "log_distance").values[ends])
-        return unit_vectors(course(motion, "azimuth").values[ends], 0) * distance_m[:, None]
-
-    before_m, after_m = np.linalg.norm(ends_m(a, in_a) - ends_m(b, in_b), axis=1)
-    counts = abs(after_m - before_m) > thresholds.SAME_SHARE * max(before_m, after_m)
-    return int(np.sign(after_m - before_m)) if counts else 0
 
 
 def _is_inside(a: Motion, b: Motion) -> bool:
@@ -87,6 +65,6 @@ RELATIONS: dict[Relation, Callable[[Motion, Motion, Moment], bool]] = {
     "same_way": lambda a, b, _: _agreement(a, b) > 0,
     "opposite_ways": lambda a, b, _: _agreement(a, b) < 0,
     "cross_paths": lambda a, b, _: _cross_paths(a, b),
-    "converge": lambda a, b, _: _gap_trend(a, b) < 0,
-    "diverge": lambda a, b, _: _gap_trend(a, b) > 0,
+    "converge": lambda a, b, _: gap_trend(a, b, "separation") < 0,
+    "diverge": lambda a, b, _: gap_trend(a, b, "separation") > 0,
 }

@@ -63,7 +63,7 @@ def test_behind_the_recorder_a_growing_azimuth_is_a_move_to_the_right():
 
 def test_a_poor_track_is_not_called_still_but_a_large_change_still_counts():
     assert holds(track(distance=(2, 2.4), distance_noise=0.3), "still") is None
-    assert holds(track(distance=(2, 2.2), distance_noise=0.1), "still") is True
+    assert holds(track(distance=(2, 2.4), distance_noise=0.1), "still") is True
     assert holds(track(distance=(1, 4), distance_noise=0.3), "recedes") is True
 
 

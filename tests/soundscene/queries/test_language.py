@@ -6,6 +6,7 @@ from soundscene.answers import CANNOT_TELL
 from soundscene.errors import InputError
 from soundscene.queries import Check, parse, run
 from soundscene.queries.language import OPERATORS
+from soundscene.queries.phrases import say
 from tests.tracks import bouts, scene, track
 
 PORCH = scene(
@@ -77,6 +78,35 @@ def test_only_the_tracks_that_bear_on_a_query_are_cited():
     finding = run(PORCH, 'Any("dog", During(heard, After("man")))')
     assert {item.label for item in finding.evidence} == {"dog", "male speech"}
     assert finding.explanation.endswith("Checked whether the dog was heard after the man.")
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ('Any(By("barked", "dog"), heard)', "the dog was heard"),
+        ('Any(By("coughed", "man"), heard)', "the coughing from the man was heard"),
+        ('Any("dog", Is(azimuth, "<", Minus(0, 40)))', "the dog was right of 40° right"),
+        ('Any("dog", Is(distance, "<", 2))', "the dog was less than 2 m away"),
+        ('Top(anything, offset, ">")', "the sound that ended last"),
+        ('Nth(Events("knock"), -1)', "the last occurrence of the knock"),
+    ],
+)
+def test_a_query_is_said_plainly(query, words):
+    assert say(parse(query)) == words
+
+
+def test_one_absence_is_told_once():
+    assert run(PORCH, 'Any(By("cried", "baby"), heard)').remark == "No baby was heard."
+
+
+def test_a_sound_that_was_not_listened_for_cites_no_other():
+    assert run(PORCH, 'Any("tractor", left)').evidence == []
+
+
+def test_the_maker_of_a_brief_sound_moves_though_the_sound_does_not():
+    heard = scene(track("male speech", 30, (4, 1), (0, 4)), track("coughing", 30, 1, (4, 5)))
+    answers = [run(heard, f'Any(By("{verb}", "man"), approaches)').answer for verb in ("coughed", "sneezed")]
+    assert answers == ["Yes", "No"]
 
 
 def test_a_record_is_shorthand_for_a_tree():
