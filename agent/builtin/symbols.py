@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Literal, get_args
 
-from soundscene.queries.language import LITERAL, OPERATORS, Kind, Operator, table_of
+from soundscene.queries.language import LITERAL, OPERATORS, Kind, Node, Operator, table_of
 
 Topic = Literal[
     "question", "path", "place", "heading", "range", "level", "pace", "balance", "which", "order", "time", "amount"
@@ -56,6 +56,11 @@ def job_of(name: str) -> str:
     if name in ("Where", "During", "By", "And", "Or", "Any", "heard", "anything", "subject"):
         return FREE
     return "time" if (name, "time") in GRAMMAR else "what is asked"
+
+
+def is_vacuous(tree: Node) -> bool:
+    """ "While anything is heard" is no time at all. A tree that says so has swallowed a clause that it did not read."""
+    return any(node.name == "While" and node[0].name == "anything" for node in tree.walk())
 
 
 def fits(symbol: Operator, slot: tuple[int, int]) -> bool:

@@ -84,10 +84,14 @@ class ClauseWriter:
         if part.when != "whole" or not options or not self.chance(probability):
             return part
         part.when = self.rng.choice(options)
-        phrase = self.draw(self.rng.choice([line for line in self.grammar.whens[part.when] if line[0] != "^"]))
+        phrase = self.phrase_of(part.when)
         leads = may_lead and self.chance(0.2)
         part.text = f"{phrase} {self.draw('(,|,|)')} {part.text}" if leads else f"{part.text} {phrase}"
         return part
+
+    def phrase_of(self, when: str) -> str:
+        """A phrase of time that can stand before or after a clause."""
+        return self.draw(self.rng.choice([line for line in self.grammar.whens[when] if line[0] != "^"]))
 
     def _vary_verb(self, part: Part) -> None:
         is_state = part.predicate in PLACES or part.predicate.startswith(("distance<", "distance>", "azimuth"))

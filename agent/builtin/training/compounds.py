@@ -31,7 +31,7 @@ STEPS = ("approaches", "recedes", "leftward", "rightward", "leftward", "rightwar
 _RADIAL = ("approaches", "recedes", "approaches", "recedes", "distance_steady")
 _SIDEWAYS = ("leftward", "rightward")
 _RANKS = ("onset<", "onset>", "onset>", "offset>", "distance<", "distance>", "speed>", "path>")
-_RESTS = ("still", "direction_steady", "distance_steady")
+RESTS = ("still", "direction_steady", "distance_steady")
 _ROUTE_PLACES = (
     "left", "right", "front", "left", "right", "front", "slightly_left", "slightly_right", "far_left", "far_right",
     "behind",
@@ -239,7 +239,7 @@ class CompoundWriter(ClauseWriter):
         while {first, second} == {"approaches", "recedes"}:
             first, second = self.rng.sample(STEPS, 2)
         if self.chance(0.3):
-            rest, change = self.rng.choice(_RESTS), self.rng.choice([*STEPS[:4], "moves", "direction_changes"])
+            rest, change = self.rng.choice(RESTS), self.rng.choice([*STEPS[:4], "moves", "direction_changes"])
             first, second = self.rng.sample([rest, change], 2)
         text = self._opening(first, plain=True)
         text.parts[0].text += " " + self.draw("(first|at first|at first|initially|for a while|||||)")
@@ -248,7 +248,7 @@ class CompoundWriter(ClauseWriter):
             link, following = "before", inflect_marked(phrase, "gerund")
         else:
             link, following = "$THEN (back|||||)", self._continued(second, "heading", 0.4).text
-            if second not in _RESTS and self.chance(0.2):
+            if second not in RESTS and self.chance(0.2):
                 phrase = self.draw(self.rng.choice(self._verb_lines(second)).template)
                 following = f"{self.draw('(start|starts|begin|begins|began) to')} {inflect_marked(phrase, 'base')}"
         text.parts.append(Part(f"{self.draw(link)} {following} {self.draw('(again|||)')}", second, joiner="then"))

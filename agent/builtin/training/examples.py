@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from agent.builtin import words
-from agent.builtin.symbols import CONSTANTS, FREE, GRAMMAR, INDEX, JOIN, LEFT_OVER, SLOT_INDEX, Topic
+from agent.builtin.symbols import CONSTANTS, FREE, GRAMMAR, INDEX, JOIN, LEFT_OVER, SLOT_INDEX, Topic, is_vacuous
 from agent.builtin.training.texts import TextWriter
 from agent.builtin.training.trees import Claim, Target, target_of
 from soundscene.errors import InputError
@@ -48,7 +48,7 @@ def draw_example(writer: TextWriter) -> Example:
             steps = _steps(tree, SLOT_INDEX[-1, 0], tokens)
         except InputError, LookupError:
             continue
-        if 0 < len(tokens) <= _MAX_WORDS and len(steps) <= _MAX_STEPS:
+        if 0 < len(tokens) <= _MAX_WORDS and len(steps) <= _MAX_STEPS and not is_vacuous(tree):
             for step in steps:
                 for at in step.copies:
                     ties[at] = LITERAL
@@ -70,6 +70,8 @@ def _roughened(target: Target, tree: Node, writer: TextWriter) -> tuple[list[str
         at = len(said) if rng.random() < 0.35 else rng.choice(gaps)
         stray, tie = (writer.draw("$HEDGE"), FREE) if rng.random() < 0.7 else (writer.stray(), LEFT_OVER)
         said[at:at] = [(word, tie) for word in stray.split()]
+    elif rng.random() < 0.02 and "Z" not in marks:
+        said[:0] = [(word, LEFT_OVER) for word in writer.draw("(in|at|on|by|near|inside|from) the $PROP ,").split()]
     if rng.random() < 0.08 and "Z" not in marks:
         said = [pair for pair in said if pair[0] not in _DROPPED_WHEN_TERSE] or said
     by_word = {part: tie for word, tie in reversed(said) for part in _split(word) if tie != FREE}

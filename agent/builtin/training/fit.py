@@ -16,7 +16,7 @@ from torch.nn.functional import cross_entropy
 from agent.builtin.network import UNKNOWN
 from agent.builtin.symbols import SYMBOLS, TIES, TOPICS
 from agent.builtin.training.examples import Example, draw_example
-from agent.builtin.training.model import Parser
+from agent.builtin.training.model import Parser, words_of
 from agent.builtin.training.texts import TextWriter
 from agent.builtin.words import form_of, is_name
 from audionn.training.muon import Muon
@@ -56,10 +56,13 @@ def fit(
     counts = Counter(form_of(token) for example in examples for token in example.tokens if token != UNKNOWN)
     odd = set(writer.odd_words)
     trained = [word for word, count in counts.most_common() if count >= _MIN_SHARE * texts or word not in odd]
+    resumed = checkpoint if checkpoint and checkpoint.exists() else None
+    if resumed:  # A short stage draws few of the rare words, and must not forget the others.
+        trained += [word for word in words_of(resumed) if word not in counts and word not in odd]
     words = list(dict.fromkeys([*trained, UNKNOWN, *common_words]))
     model = Parser(vectors_for(words), len(trained))
-    if checkpoint and checkpoint.exists():
-        model.resume(words, checkpoint)
+    if resumed:
+        model.resume(words, resumed)
     _optimise(model, batches_of(examples, words), epochs, peak_lr, Random(seed))
     if checkpoint:
         model.save_checkpoint(words, checkpoint)

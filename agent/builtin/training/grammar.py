@@ -66,10 +66,13 @@ class Grammar:
         """One text from a template. `macros` add to, or replace, those of the files."""
         pieces: list[str] = []
         self._expand(_compile(template), macros, pieces)
-        drawn = "".join(pieces).split()
+        text = " ".join("".join(pieces).split())
         if origin := self._origins.get(template):
-            self.drawn |= {stem(word.strip("~§")): origin for word in drawn}
-        return " ".join(drawn)
+            self.note(text, origin)
+        return text
+
+    def note(self, text: str, origin: str) -> None:
+        self.drawn |= {stem(word.strip("~§")): origin for word in text.split()}
 
     def _expand(self, template: Template, macros: Mapping[str, str], pieces: list[str]) -> None:
         for piece in template:

@@ -13,6 +13,8 @@ from agent.builtin.training.verbs import SOUND_STEMS
 from soundscene.queries.naming import known_names, normalise, stem
 
 ANYTHING = "anything"
+REFERENT = "referent"
+"""Stands for the clause's subject within its object: "the knock before it"."""
 PRONOUNS = frozenset(
     {"it", "they", "them", "its", "their", "he", "she", "him", "his", "her", "that", "who", "which", ""}
 )
@@ -36,6 +38,11 @@ class Mention:
     @property
     def text(self) -> str:
         return " ".join(self.words)
+
+    @property
+    def points_back(self) -> bool:
+        """ "That sound" is the one last named, if there is one."""
+        return bool(re.fullmatch("(that|this|the) (sound|source|noise|event)", self.text)) and not self.name
 
     @property
     def noun(self) -> str:
@@ -122,6 +129,8 @@ def _narrowed(tree: str, note: str, word: str, is_source: bool) -> tuple[str, st
     """With the symbol to which the word is tied."""
     if note == "nth":
         return f"Nth({tree if is_source else f'Events({tree})'}, {_ORDINALS[word]})", "Nth"
+    if note in ("before", "after"):
+        return f'Where({tree}, Than(onset, "{"<" if note == "before" else ">"}", {REFERENT}))', "onset"
     if note[-1] in "+-":
         return f'Top({tree}, {note[:-1]}, "{">" if note[-1] == "+" else "<"}")', note[:-1]
     trait, _, moment = note.partition("@")

@@ -23,6 +23,12 @@ _OWN_VECTOR_DROPOUT = 0.2
 _INPUT_DROPOUT = 0.05
 
 
+def words_of(checkpoint: Path) -> list[str]:
+    """Those with a vector of their own."""
+    with safe_open(checkpoint, "pt") as stored:
+        return stored.metadata()["own_words"].split()
+
+
 class Parser(nn.Module):
     """A bidirectional LSTM reads the words. An LSTM with attention writes the tree, parents first."""
 
@@ -87,7 +93,7 @@ class Parser(nn.Module):
         """The paraphrases may have gained or lost words since."""
         with safe_open(path, "pt") as stored:
             state = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
-            rows = {word: row for row, word in enumerate(stored.metadata()["own_words"].split())}
+        rows = {word: row for row, word in enumerate(words_of(path))}
         # The last row is all zeros.
         state["own.weight"] = state["own.weight"][[*(rows.get(word, -1) for word in words[: self.trained_words]), -1]]
         self.load_state_dict(state)

@@ -7,9 +7,10 @@ from random import Random
 
 from agent.builtin.network import UNKNOWN
 from agent.builtin.training.clauses import ONE, PAIR, SEVERAL, fits_topic
-from agent.builtin.training.compounds import CHOICE_TOPICS, COMMON, STEPS, WH, CompoundWriter
+from agent.builtin.training.compounds import CHOICE_TOPICS, COMMON, STEPS, WH
 from agent.builtin.training.grammar import Grammar, Line
 from agent.builtin.training.headings import Form, Part, Text, is_open
+from agent.builtin.training.subordinate import SubordinateWriter
 from agent.builtin.training.verbs import SOUND_VERBS, Tense, inflect, inflect_marked
 from agent.builtin.words import is_name
 from soundscene.queries.naming import stem
@@ -23,7 +24,8 @@ _VERBS = (
 _TENSES: dict[str, Tense] = {"VERB": "base", "VERBS": "present", "VERBED": "past", "VERBING": "gerund"}
 _MANY = "$HOW_MANY <S $THINGS >"
 _MARKED_MACROS = {
-    "S": ONE, "O": "<O $OTHER >", "A": "<A $OTHER >", "T": "<T $N >", "V": "<V $N >", "WH": WH, "MANY": _MANY,
+    "S": ONE, "A": "<A $OTHER >", "T": "<T $N >", "V": "<V $N >", "WH": WH, "MANY": _MANY,
+    "O": f"<O ({'$OTHER|' * 14}the $NOUN $EARLIER) >",
     "SOMETHING": "<S $SOME >", "COUNTED": "(the|) <S $THINGS >", "N": "|".join([*map(str, range(2, 40)), *["one"] * 4]),
     **{name: "|".join(f"{inflect(verb, tense)}§" for verb in _VERBS) for name, tense in _TENSES.items()},
     "OTHER": "($ONE|$ONE|$ONE|$ONE|$ONE|$ONE|$ONE|the other (one|source|sound|)|"
@@ -97,7 +99,7 @@ _CANDIDATE = f"({ONE}|{ONE}|{ONE}|{ONE}|{ONE}|{ONE}|<S (him|her) >)"
 _CANDIDATES = f"(,|,|:|) {_CANDIDATE} (or|or|or|, {ONE} or|, {ONE} , or) {_CANDIDATE}"
 
 
-class TextWriter(CompoundWriter):
+class TextWriter(SubordinateWriter):
     def __init__(self, seed: int, common_words: Sequence[str]) -> None:
         """`common_words`, commonest first, stand in for names and remarks that nobody foresaw."""
         super().__init__(Grammar(Random(seed)))
@@ -111,10 +113,11 @@ class TextWriter(CompoundWriter):
         self._recipes: dict[Callable[[], Text], float] = {
             self._yes_no: 32, self._whole_question: 34, self._which: 14, self._count: 2, self._terse: 3,
             self._either_or: 4.5, self._joined: 12, self._sequence: 4, self._route: 4, self._stated_choice: 10,
-            self._fragment_choice: 17, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
+            self._fragment_choice: 20, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
             self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 55, self._presence: 10,
-            self._amount_choice: 4, self._time_choice: 2.5, self._excepting: 4,
-            self._contrast: 22, self._two_places: 2,
+            self._amount_choice: 4, self._time_choice: 5, self._excepting: 4,
+            self._contrast: 28, self._two_places: 2, self._fronted: 14, self._with_foil: 5, self._phased: 6,
+            self._long_winded: 20,
         }  # fmt: skip
 
     def write(self) -> Text:
@@ -122,6 +125,8 @@ class TextWriter(CompoundWriter):
         is_question = text.topic == "question"
         if self.chance(0.2 if is_question else 0.05):
             text.parts[-1].text += f" {self.draw('$CLOSER_WORDS')}"
+        elif self.chance(0.07 if is_question else 0.04) and text.parts[-1].when == "whole":
+            text.parts[-1].text += f" <Z {self.draw('$IN_PASSING')} >"
         if self.chance(0.04 if is_question else 0.01):
             text.parts[-1].text += f" <Z {self.draw('$TRAILING_ASIDE', BABBLE=self.babble())} >"
         if is_question and self.chance(0.26):
@@ -138,6 +143,8 @@ class TextWriter(CompoundWriter):
     def _preamble(self, text: Text) -> str:
         if self.chance(0.45):
             return self.draw("$OPENER")
+        if self.chance(0.15):
+            return f"<Z {self.draw('($SUPPOSING|$SUPPOSING|$ALL_ALONG ,)')} >"
         if self.chance(0.25) or text.form in ("which", "count"):
             if not is_open(text.parts[0].predicate) and self.chance(0.2):
                 return self.draw("$EXCEPTING ,")
@@ -194,6 +201,12 @@ class TextWriter(CompoundWriter):
     def _contrast(self) -> Text:
         line = self.rng.choice(self.grammar.by_file["contrasts"])
         return self._either_or(line) if " or " in line.predicate else self._whole_question(line)
+
+    def _long_winded(self) -> Text:
+        line = self.rng.choice(self.grammar.by_file["subordinate"])
+        if line.kind == "fragment":
+            return self._fragment_choice(line)
+        return Text([self._asked(line)]) if line.kind == "clause" else self._whole_question(line)
 
     def _excepting(self) -> Text:
         """ "Did anything but the dog move?", with the exception before, inside or after the clause."""
@@ -303,15 +316,15 @@ class TextWriter(CompoundWriter):
         if line.kind == "plural":
             subject = f"(<S they >|<S they >|<S both >|{SEVERAL})"
         else:
-            subject = self.rng.choice(["", "", "<S (it|it|it|he|she|they) >"])
+            subject = self.rng.choice(["", "", "<S (it|it|it|he|she|they|both|both) >"])
         part = self.clause(line, "bare" if self.chance(0.25) else "declared", subject, than=than)
         return Text([self.add_time(part, 0.15, may_lead=False)], topic=topic)
 
-    def _fragment_choice(self) -> Text:
-        line = self.rng.choice(self.by_kind["fragment"])
-        if self.chance(0.4):
+    def _fragment_choice(self, line: Line | None = None) -> Text:
+        if not line and self.chance(0.4):
             common = self.rng.choice([*["name"] * 5, "none", "all", "alike", "undecidable", *COMMON[:8]])
             line = self.rng.choice(self.by_predicate[common, "fragment"])
+        line = line or self.rng.choice(self.by_kind["fragment"])
         topic = self.rng.choice([topic for topic in (*CHOICE_TOPICS, "amount") if fits_topic(line, topic)])
         # The question's topic is sometimes misread, and most choices mean the same whatever it is.
         if line.predicate in ("name", "early", "late", "first_half", "second_half") and self.chance(0.3):

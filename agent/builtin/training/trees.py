@@ -6,7 +6,7 @@ from typing import get_args
 
 from agent.builtin.training import markup
 from agent.builtin.training.headings import Part, Text, is_open
-from agent.builtin.training.markup import ANYTHING, PRONOUNS, Clause, Mention
+from agent.builtin.training.markup import ANYTHING, PRONOUNS, REFERENT, Clause, Mention
 from agent.builtin.training.meanings import ORDERS, count_of, joined, test_of, time_of, words_of
 from agent.builtin.training.verbs import SOUND_STEMS
 from soundscene.queries.naming import stem
@@ -62,9 +62,12 @@ def target_of(text: Text) -> Target:
         subjects = _subjects(text, part, clause, earlier, target)
         named = [mention for mention in clause.of("S") if mention.text not in PRONOUNS or not earlier]
         earlier = named[0] if named else earlier
-        objects = [mention.tree(target.ties) for mention in clause.of("O")]
+        objects = [mention.tree(target.ties).replace(REFERENT, subjects[0]) for mention in clause.of("O")]
         objects = ["others" if tree == ANYTHING and len(objects) == 1 else tree for tree in objects]
-        claim = Claim(part, clause, subjects, objects, time_of(part.when, clause, target.ties))
+        time = time_of(part.when, clause, target.ties)
+        if part.when == "thereafter":
+            time = target.claims[-1].time.replace("Before", "After")
+        claim = Claim(part, clause, subjects, objects, time)
         if part.predicate == "ditto":
             claim.test = target.claims[-1].test
         elif part.predicate == "comes_back":
@@ -90,7 +93,8 @@ def _subjects(text: Text, part: Part, clause: Clause, earlier: Mention | None, t
     for mention in mentions:
         stands_for = ""
         has_context = earlier and earlier.role == "C" and text.form not in ("which", "count")
-        if mention.text in PRONOUNS and earlier and (has_context or target.claims):
+        is_pronoun = mention.text in PRONOUNS or (has_context and mention.points_back)
+        if is_pronoun and earlier and (has_context or target.claims):
             stands_for = Mention("S", earlier.words, earlier.name, earlier.notes).tree(target.ties)
             if target.claims and (not mention.verb or stands_for == ANYTHING):
                 trees += [mention.tree(target.ties)] if mention.verb else target.claims[-1].subjects

@@ -31,7 +31,7 @@ _PAST = {
 _PRESENT = {"be": "is", "have": "has"}
 _DOUBLED = {"begin", "clap", "cut", "dip", "drop", "flip", "get", "occur", "overlap", "pan", "put", "run", "set", "sit",
             "span", "slam", "drip", "chat", "chop", "snap", "hum", "sob", "step", "stop", "swap"}  # fmt: skip
-_MARKED = re.compile(r"~\s*((?:barely|hardly) )?(\w+)")
+_MARKED = re.compile(r"~\s*((?:barely|hardly|never) )?(\w+)")
 
 
 def inflect_marked(text: str, tense: Tense) -> str:

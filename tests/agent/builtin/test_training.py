@@ -59,6 +59,13 @@ def test_numpy_runs_the_saved_parser_as_torch_trained_it(tmp_path):
     np.testing.assert_allclose(network.ties(states), softmax(ties), rtol=0.05)
 
 
+def test_a_short_stage_keeps_the_words_of_the_stage_before(tmp_path):
+    checkpoint = tmp_path / "checkpoint"
+    Parser(vectors(["zeugma"]), 1).save_checkpoint(["zeugma"], checkpoint)
+    model, words = fit(WORDS, vectors, texts=20, epochs=1, seed=0, checkpoint=checkpoint)
+    assert "zeugma" in words[: model.trained_words]
+
+
 def test_a_checkpoint_keeps_each_words_vector_when_the_words_change(tmp_path):
     first, second = (Parser(vectors(words), len(words)) for words in (["dog", "near"], ["far", "near", "dog"]))
     first.save_checkpoint(["dog", "near"], tmp_path / "checkpoint")
