@@ -9,6 +9,7 @@ from agent.builtin.answering import without_grounds
 from agent.builtin.narration import narrate
 from agent.builtin.parser import Reading
 from agent.builtin.readings import SURE_READING, agreed
+from agent.builtin.symbols import is_vacuous
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError
@@ -91,7 +92,11 @@ def _unheard(scene: Scene, tree: Node) -> tuple[str, ...]:
 def _readings(question: str, names: frozenset[str], has_choices: bool) -> list[Reading]:
     barred = _NOT_FOR_QUESTIONS if has_choices else _NOT_FOR_QUESTIONS | {"Untrue"}
     readings = parser.parse(question, "question", names)
-    return [reading for reading in readings if not any(node.name in barred for node in reading.tree.walk())]
+    return [
+        reading
+        for reading in readings
+        if not is_vacuous(reading.tree) and not any(node.name in barred for node in reading.tree.walk())
+    ]
 
 
 def _tracks_meant(scene: Scene, names: frozenset[str], mention: str, when: str) -> list[int]:

@@ -6,6 +6,7 @@ from soundscene.queries.evaluation import Evaluation, compare, third
 from soundscene.queries.language import Node
 from soundscene.queries.quantities import Measurement
 from soundscene.queries.stretches import Span
+from soundscene.thresholds import SAME_TIME_S
 
 # The nearest of several numbers is the answer, unless it is off by more than this share, or this many tolerances.
 ROUGH_SHARE, ROUGH_TOLERANCES = 0.35, 4
@@ -64,6 +65,10 @@ def _fit_in_time(evaluation: Evaluation, question: Node, choice: Node) -> float:
         choice = Node("At", "time", choice.arguments[1:])
     if choice.kind != "time":
         return 0
+    if choice.name == "After" and choice[0].name == "At" and question.kind == "number":
+        # It starts "after 5 s" at 5 s. Of several bounds that it is past, the nearest says most.
+        past_s = min(start for start, _ in spans) - evaluation.spans(evaluation.time(choice[0]))[0][0]
+        return (past_s >= -SAME_TIME_S) * (0.9 + 0.05 / (1 + abs(past_s)))
     time = evaluation.time(choice)
     wanted = list(time.spans_s if time.spans_s is not None else [third(time.moment, *extent)])
     if time.is_instant:

@@ -83,7 +83,8 @@ def _choose(scene: Scene, tree: Node, texts: Sequence[str], names: frozenset[str
     chosen = question.choices[texts.index(guess)].tree
     shown = chosen if chosen and chosen.kind == "truth" and answer == guess and tree.kind == "words" else tree
     if answer == guess and tree.kind in ("number", "time"):
-        remark = f"Found: {run(scene, tree).answer}."
+        found = run(scene, tree).answer
+        remark = "" if found == answer else f"Found: {found}."
     return Verdict(explained(evaluation, shown, answer, remark), chances, tree)
 
 

@@ -21,6 +21,8 @@ _OF_ONE_SOUND = ("range", "heading", "level", "pace")
 _VERDICT = re.compile(
     r"\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))", re.IGNORECASE
 )
+_ALL = re.compile(r"\s*(both|all|each)\b", re.IGNORECASE)
+_LETTER = re.compile(r"\s*\(?([a-z])[).:]\s+(?=\S)", re.IGNORECASE)
 # fmt: off
 _TOPICS: dict[str, Topic] = {
     "place": "place", "heading": "heading", "range": "range", "spacing": "range", "loudness": "level", "pace": "pace",
@@ -70,7 +72,7 @@ class MultipleChoice:
     def __init__(self, question: Node, texts: Sequence[str], names: frozenset[str] = frozenset()) -> None:
         is_denied = question.name == "Not"
         self.question, self.subject = question, _subject(question[0] if is_denied else question)
-        self.choices = [self._read(text, names) for text in texts]
+        self.choices = [self._read(text, names) for text in _unlettered(texts)]
         self.named = [choice.tree for choice in self.choices if choice.tree and choice.tree.kind == "sounds"]
         self.trees = [question, *(choice.tree for choice in self.choices if choice.tree)]
 
@@ -116,10 +118,12 @@ class MultipleChoice:
         if topic in _OF_ONE_SOUND and self.subject.name != "And":  # "Farther" is then than before, not than another.
             own = [one.tree for one in readings if one.tree.name != "alike" and _OTHERS not in one.tree.walk()]
             trees = own if own and trees else trees
+        if self.question.kind == "sounds":  # After "which one?", "the dog to the left" names a dog, and not its way.
+            trees = sorted(trees, key=lambda tree: tree.kind != "sounds")
         tree = min(trees, key=_is_double_negative, default=None)
         if tree is None or tree.name == "unknown":
             return Choice(None, verdict)
-        if tree.name == LITERAL and self.question.name == "Where" and re.match(r"(?i)\s*(both|all)\b", text):
+        if self.question.kind == "sounds" and tree.name in (LITERAL, "anything") and _ALL.match(text):
             return Choice(Node("all", "words"))  # "Both women" is not true of just one of them.
         aspect = self.question[1].name if self.question.name == "Describe" else ""
         is_bare = tree.name == "Any" and not tree[1].arguments
@@ -137,13 +141,13 @@ class MultipleChoice:
         """0 for a choice that is false."""
         tree, question = choice.tree, self.question
         if choice.verdict is not None:
-            is_borne_out = tree and tree.kind == "truth" and evaluation.truth(tree)
-            return (evaluation.truth(question) == choice.verdict) * (2 if is_borne_out else 1)
+            # "Yes, it moved away" is false of a sound that came closer.
+            weight = 2 * evaluation.truth(_loosened(tree, loosely)) if tree and tree.kind == "truth" else 1
+            return (evaluation.truth(question) == choice.verdict) * weight
         if tree is None or tree.name in ("none", "undecidable"):
             return 0
         if tree.kind == "truth":
-            if loosely:
-                tree = tree.replaced({name: Node(other, "test") for name, other in _LOOSER.items()})
+            tree = _loosened(tree, loosely)
             if question.name == "Untrue":
                 return not evaluation.truth(tree)
             is_of_nothing = not evaluation.sounds(self.subject) and _HEARD not in tree.walk()
@@ -189,6 +193,17 @@ class MultipleChoice:
         return all(self._is_meant(evaluation, single) for single in singles)
 
 
+def _unlettered(texts: Sequence[str]) -> Sequence[str]:
+    """Without "A)" or "(b)", where each choice has a letter of its own."""
+    letters = [found for text in texts if (found := _LETTER.match(text))]
+    is_lettered = len({found[1].lower() for found in letters}) == len(texts)
+    return [found.string[found.end() :] for found in letters] if is_lettered else texts
+
+
+def _loosened(tree: Node, loosely: bool) -> Node:
+    return tree.replaced({name: Node(other, "test") for name, other in _LOOSER.items()}) if loosely else tree
+
+
 def _is_double_negative(tree: Node) -> bool:
     """A choice says "it changed" rather than "it did not stay the same", so such a reading comes last."""
     return tree.name == "Not" and any(node.name == "still" or node.name.endswith("_steady") for node in tree.walk())
@@ -204,7 +219,7 @@ def _topic(question: Node) -> Topic:
     if question.kind in ("number", "time"):
         return "time" if amounts.asks_when(question) else "amount"
     if question.name in ("Order", "Untrue"):
-        return "order" if question.name == "Order" else "path"
+        return "order" if question.name == "Order" else "place"
     asked = (node.name for part in question.arguments[1:] for node in part.walk())
     return next((_TOPICS[name] for name in asked if name in _TOPICS), "path")
 
