@@ -8,11 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.builtin import answer
+from agent.builtin.parser import Reading
+from agent.builtin.readings import agreed
 from agent.builtin.training.examples import draw_example
 from agent.builtin.training.texts import TextWriter
 from soundscene.answers import CANNOT_TELL
 from soundscene.errors import InputError
 from soundscene.motion import TURNED_TOGETHER
+from soundscene.queries import parse
 from soundscene.vocabulary import LABELS
 from tests.tracks import scene, track
 
@@ -61,6 +64,17 @@ def test_a_guess_and_its_probability_come_even_with_cannot_tell():
     assert (sure.answer, sure.best_guess, unsure.answer, unsure.best_guess) == (ways[0], ways[0], CANNOT_TELL, ways[0])
     assert 1 / 3 < unsure.probability < 0.8 < sure.probability
     assert answer(scene(track()), "Where is the man?").probability is None
+
+
+def test_a_yes_with_a_false_reason_is_not_chosen():
+    result = answer(scene(track(distance=(3, 1))), "Did the man move?", ["Yes, he moved away", "No"])
+    assert result.answer == CANNOT_TELL
+
+
+@pytest.mark.parametrize(("rival", "expected"), [("front", "Yes"), ("left", CANNOT_TELL)])
+def test_a_doubtful_reading_needs_its_rival_to_agree(rival, expected):
+    readings = [Reading(parse(f'Any("man", {test})'), share, ()) for test, share in (("still", 0.6), (rival, 0.4))]
+    assert agreed(scene(track()), readings, (), frozenset())[0].finding.answer == expected
 
 
 def test_louder_is_not_closer():
