@@ -9,7 +9,7 @@ from agent.builtin.answering import without_grounds
 from agent.builtin.narration import narrate
 from agent.builtin.parser import Reading
 from agent.builtin.readings import SURE_READING, agreed
-from agent.builtin.symbols import is_vacuous
+from agent.builtin.symbols import contradicts_itself, is_vacuous
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError
@@ -95,7 +95,8 @@ def _readings(question: str, names: frozenset[str], has_choices: bool) -> list[R
     return [
         reading
         for reading in readings
-        if not is_vacuous(reading.tree) and not any(node.name in barred for node in reading.tree.walk())
+        if not (is_vacuous(reading.tree) or contradicts_itself(reading.tree))
+        and not any(node.name in barred for node in reading.tree.walk())
     ]
 
 

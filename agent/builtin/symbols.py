@@ -4,6 +4,7 @@ from functools import cache
 from typing import Literal, get_args
 
 from soundscene.queries.language import LITERAL, OPERATORS, Kind, Node, Operator, table_of
+from soundscene.queries.traits import TRENDS
 
 Topic = Literal[
     "question", "path", "place", "heading", "range", "level", "pace", "balance", "which", "order", "time", "amount"
@@ -61,6 +62,12 @@ def job_of(name: str) -> str:
 def is_vacuous(tree: Node) -> bool:
     """ "While anything is heard" is no time at all. A tree that says so has swallowed a clause that it did not read."""
     return any(node.name == "While" and node[0].name == "anything" for node in tree.walk())
+
+
+def contradicts_itself(tree: Node) -> bool:
+    """Nobody asks whether one sound ends both closer and farther, so such a tree has lost its second subject."""
+    pairs = ([TRENDS.get(part.name) for part in node.arguments] for node in tree.walk() if node.name == "And")  # type: ignore[call-overload]
+    return any(one and other and one == (other[0], -other[1]) for one, other in pairs)
 
 
 def fits(symbol: Operator, slot: tuple[int, int]) -> bool:
