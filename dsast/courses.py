@@ -13,6 +13,7 @@ from dsast.judges import Evidence
 from dsast.tracklets import Tracklet
 from dsast.windows import WINDOW_FRAMES
 from soundscene.records import Layout
+from soundscene.thresholds import LOG_DISTANCE_FLOOR
 from soundscene.vocabulary import is_a
 
 SMOOTHING_FRAMES = 1.5
@@ -79,6 +80,7 @@ class Courses:
     def evidence(self, source: Source, labels: Sequence[str], layout: Layout) -> Evidence:
         tracklet, (swing_deg, by_dsast, by_level, by_drr) = self.tracklet, self.witnesses[:, -1] - self.witnesses[:, 0]
         extents, frames = np.ptp(self.witnesses, axis=1), tracklet.frames
+        way_by_dsast, way_by_drr = np.tanh(np.array([by_dsast, by_drr]) / LOG_DISTANCE_FLOOR)
         return {
             "frames": np.log(len(frames)),
             "events": np.log(len(source.events)),
@@ -103,9 +105,9 @@ class Courses:
             "distance_extent": np.sqrt(extents[1]),
             "by_level": np.sqrt(abs(by_level)),
             "by_drr": np.sqrt(abs(by_drr)),
-            "level_agrees": np.sign(by_dsast) * by_level,
-            "drr_agrees": np.sign(by_dsast) * by_drr,
-            "level_and_drr_agree": np.sign(by_drr) * by_level,
+            "level_agrees": way_by_dsast * by_level,
+            "drr_agrees": way_by_dsast * by_drr,
+            "level_and_drr_agree": way_by_drr * by_level,
             **steadiness([event.echoes for event in source.events if event.echoes])._asdict(),
         }
 
@@ -121,7 +123,7 @@ def _smoothed(tracklet: Tracklet, *courses: np.ndarray) -> np.ndarray:
 def _level_distance(tracklet: Tracklet) -> np.ndarray:
     """The straight course of ln(distance) that would explain the loudest frames' level, if the source held its own."""
     pieces = np.array_split(np.arange(len(tracklet.frames)), np.clip(len(tracklet.frames) // 5, 1, 4))
-    level_db = [10 * np.log10(tracklet.power[rows].max() + 1e-12) for rows in pieces]
-    clock = np.array([tracklet.frames[rows].mean() for rows in pieces])
+    peaks = [rows[tracklet.power[rows].argmax()] for rows in pieces]
+    level_db, clock = 10 * np.log10(tracklet.power[peaks] + 1e-12), tracklet.frames[peaks].astype(float)
     clock -= clock.mean()
     return -(clock @ level_db) / (clock @ clock + 1) * (tracklet.frames - tracklet.frames[0]) / DB_PER_LOG_DISTANCE
