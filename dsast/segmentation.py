@@ -13,8 +13,6 @@ ONSET_COST = 1.5
 DETECTION_BIAS = 0.6
 """Segmenting errs toward finding too much, since each event is judged afterwards."""
 ACTIVITY_WEIGHT = 0.85
-ONE_SOUND = 0.7
-"""What one sound's probabilities add up to, at the least. Any more may be a second sound."""
 MAX_EVENT_FRAMES = 30
 """Longer runs are cut, so that two sources in turn are never one event for long. Association joins the pieces."""
 
@@ -45,7 +43,7 @@ class Segmenter:
         voices, sounds = probabilities * self.is_speech, probabilities * ~self.is_speech
         spoken = self._decode(voices * lift, (voices * lift).sum(1))
         first = self._decode(sounds * lift, (sounds * lift).sum(1))
-        second = self._decode(self._without(sounds, first), sounds.sum(1) - ONE_SOUND)
+        second = self._decode(self._without(sounds, first), sounds.sum(1) - 1)
         layers = (voices, spoken), (self._without(sounds, second), first), (self._without(sounds, first), second)
         for own, families in layers:
             for run in np.split(np.arange(len(families)), np.flatnonzero(np.diff(families)) + 1):
