@@ -23,7 +23,7 @@ def trajectory_through(azimuth_deg: torch.Tensor, detected: torch.Tensor) -> tor
     last = (detected.sum(1, keepdim=True) - 1).clamp_min(0)
     clock = torch.arange(detected.shape[1], device=detected.device)
     packed = azimuth_deg.gather(1, frames)
-    unwrapped = packed[:, :1] + F.pad(_wrapped(packed.diff()).cumsum(1), (1, 0))
+    unwrapped = packed[:, :1] + F.pad(wrapped_deg(packed.diff()).cumsum(1), (1, 0))
     smooth = sum(
         unwrapped.gather(1, (clock + shift).clamp_min(0).minimum(last)) * (3 - abs(shift)) / 9 for shift in range(-2, 3)
     )
@@ -31,7 +31,9 @@ def trajectory_through(azimuth_deg: torch.Tensor, detected: torch.Tensor) -> tor
     after = (before + 1).minimum(last)
     start, stop = frames.gather(1, before), frames.gather(1, after)
     progress = ((clock - start) / (stop - start).clamp_min(1)).clamp(0, 1)
-    return _wrapped(torch.as_tensor(smooth).gather(1, before).lerp(torch.as_tensor(smooth).gather(1, after), progress))
+    return wrapped_deg(
+        torch.as_tensor(smooth).gather(1, before).lerp(torch.as_tensor(smooth).gather(1, after), progress)
+    )
 
 
 def with_margin(detected: torch.Tensor) -> torch.Tensor:
@@ -39,5 +41,6 @@ def with_margin(detected: torch.Tensor) -> torch.Tensor:
     return F.max_pool1d(detected.float(), 2 * MARGIN_FRAMES + 1, 1, MARGIN_FRAMES) > 0
 
 
-def _wrapped(azimuth_deg: torch.Tensor) -> torch.Tensor:
+def wrapped_deg(azimuth_deg: torch.Tensor) -> torch.Tensor:
+    """`wrap_deg` for tensors, which keep their device and gradient."""
     return (azimuth_deg + 180) % 360 - 180

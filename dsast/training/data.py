@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from audionn.training.pool import pooled
 from dsast.features import STEPS_PER_FRAME, Features, band_power, spatial_features
 from dsast.srp import AZIMUTH_BINS, BIN_DEG
+from dsast.training.pool import pooled
 from soundscene.geometry import wrap_deg
 from soundscene.simulator.scenes import Simulation, Simulator
 

@@ -7,6 +7,7 @@ from torch.nn import functional as F
 
 from dsast.features import LEVEL, LEVEL_SCALE
 from dsast.model import Localization, SourceEstimates, same_source_logit
+from dsast.peaks import wrapped_deg
 from dsast.training.data import Batch
 from soundscene.simulator.trajectories import FARTHEST_M
 
@@ -40,7 +41,7 @@ def losses(localization: Localization, estimates: SourceEstimates, batch: Batch)
         together = known[:, None] * same
         return (error - (together * error[:, None]).sum(-1) / together.sum(-1).clamp_min(1)).abs()
 
-    azimuth_error = (estimates.azimuth_deg - slots.azimuth_deg + 180) % 360 - 180
+    azimuth_error = wrapped_deg(estimates.azimuth_deg - slots.azimuth_deg)
     distance_error = estimates.log_distance - slots.log_distance - math.log(AIM_SHORT)
     turn, approach = change(azimuth_error, active), change(distance_error, ranged)
     spread = _surprise(turn + 0.2, estimates.azimuth_spread_deg)

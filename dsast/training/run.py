@@ -8,10 +8,10 @@ import torch
 from audionn.training.corpus import Corpus
 from audionn.training.fit import fit, process_rank, steps_done
 from audionn.training.plan import Plan
-from audionn.training.pool import SimulatedBatches
 from dsast.model import FILE_NAME, CompactDSAST, Config
 from dsast.training.data import batches
 from dsast.training.module import DSASTLearner
+from dsast.training.pool import SimulatedBatches
 from soundscene.simulator.recipe import Script
 
 STEPS = 19_000

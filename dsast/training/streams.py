@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from audionn.devices import run_on_device
 from dsast.model import CompactDSAST
-from dsast.peaks import with_margin
+from dsast.peaks import with_margin, wrapped_deg
 from dsast.streams import stream_mask
 from dsast.training.data import NOBODY, SAME_DIRECTION_DEG, collate, to_example, varied
 from dsast.training.teacher import detected_trajectories
@@ -39,7 +39,7 @@ def separate(dsast: CompactDSAST, simulation: Simulation, labels: list[str], rng
 
     mask = stream_mask(estimates.mask_logits.sigmoid() * with_margin(seen)[..., None, None])
     heard = with_mono(with_margin(seen), 1) > 0
-    apart_deg = ((of_sources(example.azimuth_deg) - slots.azimuth_deg[:, None] + 180) % 360 - 180).abs()
+    apart_deg = wrapped_deg(of_sources(example.azimuth_deg) - slots.azimuth_deg[:, None]).abs()
     apart_deg = with_mono(apart_deg.where(slots.owner[:, None] != NOBODY, 180), 0)
     active = of_sources(example.active) & heard[:, None]
     played = [(labels.index(source.label), source.clip_number or 0) for source in simulation.sources]

@@ -26,7 +26,7 @@ from soundscene.simulator.scenes import Simulator
 from soundscene.vocabulary import is_a
 
 FILE_NAMES = (recogniser.FILE_NAME, model.FILE_NAME, voice.FILE_NAME)
-STEPS = 1_500
+STEPS = 2_500
 PASSES = 4
 """How often each encoded stream is seen."""
 VALIDATION_SHARE = 0.03
