@@ -31,9 +31,8 @@ def trajectory_through(azimuth_deg: torch.Tensor, detected: torch.Tensor) -> tor
     after = (before + 1).minimum(last)
     start, stop = frames.gather(1, before), frames.gather(1, after)
     progress = ((clock - start) / (stop - start).clamp_min(1)).clamp(0, 1)
-    return wrapped_deg(
-        torch.as_tensor(smooth).gather(1, before).lerp(torch.as_tensor(smooth).gather(1, after), progress)
-    )
+    course = torch.as_tensor(smooth)
+    return wrapped_deg(course.gather(1, before).lerp(course.gather(1, after), progress))
 
 
 def with_margin(detected: torch.Tensor) -> torch.Tensor:
