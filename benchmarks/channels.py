@@ -22,16 +22,16 @@ from soundscene.geometry import SPEED_OF_SOUND_M_S, unit_vectors
 from soundscene.io.limits import Limits
 from soundscene.records import Scene
 from soundscene.simulator import dsp
-from soundscene.simulator.microphones import KINDS, read_heads
+from soundscene.simulator.microphones import KINDS, Kind, read_heads
 from soundscene.simulator.performers import Performer
-from soundscene.simulator.scenes import Simulator
-from soundscene.simulator.sounds import SoundBank, activity
+from soundscene.simulator.scenes import Simulation, Simulator
+from soundscene.simulator.sounds import SoundBank, activity, read_bank
 from soundscene.simulator.standard import read_test_bank, standard_recipe
 
 FAULTY_EVERY = 4
 CAPSULES = unit_vectors([45, -45, 135, -135], [35.3, -35.3, -35.3, 35.3])
 CODECS = {"mp3": "mp3", "m4a": "aac", "opus": "libopus"}
-CHANNEL_KBITS = (16, 24, 32, 48)
+CHANNEL_KBITS = (16, 24, 32, 48, 64)
 
 
 def faulty(clip: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray]]:
@@ -79,9 +79,9 @@ def measure(name: str, clips: Iterable[np.ndarray]) -> None:
     print(f"{name}, {len(doubted['false alarms'])} clips: {', '.join(shares)}", flush=True)
 
 
-def in_rooms(rooms: list[list[dict]], bank: SoundBank, labels: dict[str, float]) -> Iterator[np.ndarray]:
+def in_rooms(rooms: list[list[dict]], bank: SoundBank, labels: dict[str, float], seed: int) -> Iterator[np.ndarray]:
     """One to three sources at measured places, at 6 to 30 dB over independent noise."""
-    rng, samples, odds = np.random.default_rng(0), 5 * SAMPLE_RATE, np.array(list(labels.values()))
+    rng, samples, odds = np.random.default_rng(seed), 5 * SAMPLE_RATE, np.array(list(labels.values()))
     while True:
         room = rooms[rng.integers(len(rooms))]
         sounds = [
@@ -103,27 +103,34 @@ def coded(clip: np.ndarray, ending: str, channel_kbits: int) -> Audio:
         return read_audio(path, "stereo")
 
 
-def moves_deg(clean: Scene, lossy: Scene) -> Iterator[float]:
-    """For each frame of a clean track, the angle to the nearest direction that is heard then after coding."""
+def azimuths_by_time(scene: Scene) -> dict[float, list[float]]:
     heard = defaultdict(list)
-    for track in lossy.tracks:
+    for track in scene.tracks:
         for time_s, azimuth_deg in zip(track.time_s, track.azimuth_deg or (), strict=False):
             heard[time_s].append(azimuth_deg)
-    for track in clean.tracks:
-        for time_s, azimuth_deg in zip(track.time_s, track.azimuth_deg or (), strict=False):
-            if heard[time_s]:
-                yield min(abs(other - azimuth_deg) for other in heard[time_s])
+    return heard
 
 
-def measure_coding(name: str, clips: Iterable[np.ndarray]) -> None:
-    """The clips take the codecs in turn."""
-    moved = defaultdict(list)
-    for clip, ending in zip(clips, cycle(CODECS)):
+def moves_deg(clean: Scene, lossy: Scene) -> Iterator[float]:
+    """Frames that lost or gained a source are left out, since the angle to another source is no move."""
+    before, after = azimuths_by_time(clean), azimuths_by_time(lossy)
+    for time_s, azimuths_deg in before.items():
+        if len(after[time_s]) == len(azimuths_deg):
+            yield from np.abs(np.sort(after[time_s]) - np.sort(azimuths_deg))
+
+
+def measure_coding(scenes: Iterable[Simulation]) -> None:
+    """The scenes take the codecs in turn."""
+    moved = defaultdict(lambda: defaultdict(list))
+    for scene, ending in zip(scenes, cycle(CODECS)):
+        clip = scene.audio.samples
         clean = earwitness.listen(Audio(clip.astype(np.float32), "stereo"))
         for kbits in CHANNEL_KBITS:
-            moved[kbits] += moves_deg(clean, earwitness.listen(coded(clip, ending, kbits)))
-    rates = (f"{kbits}: {dsp.rms(np.array(own)):.1f}°" for kbits, own in moved.items() if own)
-    print(f"{name}, RMS move by kbit/s a channel: {', '.join(rates)}", flush=True)
+            lossy = earwitness.listen(coded(clip, ending, kbits))
+            moved[scene.stage.microphone.kind][kbits] += moves_deg(clean, lossy)
+    for kind, by_rate in moved.items():
+        rates = (f"{kbits}: {dsp.rms(np.array(own)):.1f}°" for kbits, own in by_rate.items() if own)
+        print(f"simulated {kind}, RMS move by kbit/s a channel: {', '.join(rates)}")
 
 
 def main() -> None:
@@ -132,18 +139,27 @@ def main() -> None:
     parser.add_argument("--heads", type=Path)
     parser.add_argument("--rooms", type=Path)
     parser.add_argument("--clips", type=int, default=300)
+    parser.add_argument("--microphones", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--validation", action="store_true", help="use the sounds that limits may be set on")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--coding", action="store_true")
     options = parser.parse_args()
-    bank, heads = read_test_bank(options.manifest), read_heads(options.heads)
-    run = measure_coding if options.coding else measure
-    for kind in (kind for kind in KINDS if kind != "foa" or not options.coding):
-        scenes = Simulator(bank, heads, standard_recipe(bank, [kind]), list(kind.encode()))
-        run(f"simulated {kind}", (scene.audio.samples for scene in islice(scenes, options.clips)))
-    for layout in ("binaural", "spaced", "foa") if options.rooms and not options.coding else ():
-        clips = in_rooms(
-            read_rooms(options.rooms, [layout], SAMPLE_RATE), bank, dict(standard_recipe(bank, KINDS).labels)
-        )
-        measure(f"measured {layout}", islice(clips, options.clips))
+    bank = read_bank(options.manifest, "valid") if options.validation else read_test_bank(options.manifest)
+    heads = read_heads(options.heads)
+
+    def simulated(kinds: list[Kind], seed: list[int]) -> Iterator[Simulation]:
+        return islice(Simulator(bank, heads, standard_recipe(bank, kinds), seed), options.clips)
+
+    if options.coding:
+        measure_coding(simulated([kind for kind in options.microphones if kind != "foa"], [options.seed]))
+        return
+    for kind in options.microphones:
+        scenes = simulated([kind], [byte + options.seed for byte in kind.encode()])
+        measure(f"simulated {kind}", (scene.audio.samples for scene in scenes))
+    labels = dict(standard_recipe(bank, KINDS).labels)
+    for kind in options.microphones if options.rooms else ():
+        if rooms := read_rooms(options.rooms, [kind], SAMPLE_RATE):
+            measure(f"measured {kind}", islice(in_rooms(rooms, bank, labels, options.seed), options.clips))
 
 
 if __name__ == "__main__":

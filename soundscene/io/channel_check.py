@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from soundscene.io.channels import Reading
-from soundscene.io.coherence import Spectra
-from soundscene.io.limits import Limits
+from soundscene.io.coherence import PlaneWaves, Spectra
+from soundscene.io.limits import HEAVY_CODING_DEG, Limits
 from soundscene.io.spill import Spill
 from soundscene.records import Layout
 
@@ -43,16 +43,14 @@ _REFLECTION_SHARE = 0.2
 _INVERTED_RATIO = 2.5
 _INVERTED_BASS = -0.3
 _PURE_SHARE = 0.08
-_EXCESS_DB, _DEFICIT_DB = 3.5, -2.2
-_EVIDENCE_DB = 1.8
-"""From a logistic regression of FuMa against AmbiX."""
+_EXCESS_DB, _DEFICIT_DB, _MISFIT_DEFICIT_DB = 2.5, -2.2, -3.5
 _CONVENTIONS_DB = np.array([0, 3.01, -3.01, 4.77, -4.77])
 """By how much W is off if the levels follow another convention than the track names do."""
 _ON_AXIS_DB, _STEADY_SPREAD_DB = 0.7, 4
-_IN_PHASE, _ALIKE = 0.1, 0.65
+_IN_PHASE, _ALIKE, _A_FORMAT_LEAD_DB = 0.1, 0.65, -0.8
 _EXCERPTS, _EXCERPT_S = 16, 2
-_CODING_NOISE_DEG = ((0, 16, 24, 32, 48), (30, 20, 14, 10, 0))
-"""By kbit/s for each channel: about how far MP3, AAC and Opus move the directions of simulated clips (RMS)."""
+_CODING_NOISE_DEG = ((0, 16, 24, 32, 48, 64), (30, 20, 12, 10, 4, 0))
+"""By kbit/s for each channel: how far MP3, AAC and Opus move a coincident pair's directions (RMS), which fare worst."""
 
 
 class Verdict(NamedTuple):
@@ -108,7 +106,7 @@ def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: 
     noise_deg = (
         0.0 if lossy_bits_per_s is None else round(float(np.interp(lossy_bits_per_s / 1000, *_CODING_NOISE_DEG)))
     )
-    if noise_deg:
+    if noise_deg >= HEAVY_CODING_DEG:
         loss = "" if has_room else " It has also taken the room away, so there are no distances."
         warnings.append(f"Heavy lossy coding may have moved the directions by about {noise_deg:.0f}°.{loss}")
     elif not has_room:
@@ -240,21 +238,10 @@ def _check_convention(spectra: Spectra, reading: Reading, first: np.ndarray) -> 
     presumed, waves = reading.grounds == "count", spectra.plane_waves()
     excess_db = (spectra.excess_db() + waves.excess_db) / 2
     advice = "Use --layout fuma, --layout n3d or --layout ambix if you know which, or --channels to name a pair."
-    # Capsules a few centimetres apart hear every sound in phase. AmbiX does so only for one from up front-left.
-    correlation = _correlation(spectra.whitened_covariance())[np.triu_indices(4, 1)]
-    is_one_wave = correlation.min() > 0.9 and abs(excess_db) < 1
-    if (
-        presumed
-        and correlation.min() > _IN_PHASE
-        and correlation.min() + correlation.mean() > _ALIKE
-        and not is_one_wave
-    ):
+    if presumed and _are_raw_capsules(spectra):
         cause = "The channels are as alike as the raw microphones of an array or of A-format"
         raise _NoDirection(cause, first, f"The maker's software converts A-format to AmbiX. {advice}")
-    # Noise raises the excess too, so it counts for more among plane waves. And most sound comes from near the
-    # horizon, whereas FuMa's order turns left and right into up and down.
-    evidence_db = _EVIDENCE_DB * (waves.share + waves.steepness) if excess_db > 1 else 0
-    fits = -_EXCESS_DB < excess_db < _EXCESS_DB - max(evidence_db, 0)
+    fits = excess_db > _MISFIT_DEFICIT_DB and _weighed_excess_db(waves) < _EXCESS_DB
     needs_gain = excess_db < _DEFICIT_DB or (not fits and waves.steepness < 0)
     if not presumed and needs_gain and abs(excess_db) < _CONVENTIONS_DB.max() + 2:
         return _CONVENTIONS_DB[np.abs(_CONVENTIONS_DB - excess_db).argmin()]
@@ -262,6 +249,25 @@ def _check_convention(spectra: Spectra, reading: Reading, first: np.ndarray) -> 
         cause = "The channels' levels do not fit AmbiX, as with FuMa, N3D, an array or separate microphones"
         raise _NoDirection(cause, first, advice)
     return 0
+
+
+def _are_raw_capsules(spectra: Spectra) -> bool:
+    """Capsules a few centimetres apart hear every sound in phase.
+
+    So does AmbiX for a sound from up front-left, but its levels then fit better as they are than as A-format.
+    """
+    correlation = _correlation(spectra.whitened_covariance())[np.triu_indices(4, 1)]
+    are_alike = correlation.min() > _IN_PHASE and correlation.min() + correlation.mean() > _ALIKE
+    return bool(are_alike and spectra.a_format_lead_db() > _A_FORMAT_LEAD_DB)
+
+
+def _weighed_excess_db(waves: PlaneWaves) -> float:
+    """The weights are from a logistic regression of FuMa against AmbiX.
+
+    Most sound comes from near the horizon, whereas FuMa's order turns left and right into up and down.
+    """
+    steady_db = 0.6 * waves.excess_db - 0.2 * waves.treble_excess_db + 0.19 * waves.denoised_excess_db
+    return steady_db + 0.41 * waves.event_excess_db + 0.99 * waves.steepness
 
 
 def _faulty_pieces(covariances: np.ndarray) -> np.ndarray:

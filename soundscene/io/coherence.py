@@ -37,11 +37,16 @@ class Peaks(NamedTuple):
 class PlaneWaves(NamedTuple):
     """The part of an AmbiX field that arrives from one direction at a time."""
 
-    share: float
     steepness: float
-    """The share of it along Z, less that along X."""
+    """How much nearer its directions lie to the Z axis than to the X axis, from -1 to 1."""
     excess_db: float
     """As `Spectra.excess_db`, but little swayed by noise."""
+    treble_excess_db: float
+    """The same higher up, where it shows how a real array's patterns drift."""
+    event_excess_db: float
+    """The same of whatever rises above the background, most of all in the bass."""
+    denoised_excess_db: float
+    """The same without the noise that each channel has to itself."""
 
 
 class Spectra:
@@ -98,27 +103,53 @@ class Spectra:
 
     def pure_share(self) -> float:
         """The share of a pair's loud treble in which one channel is a multiple of the other: little, in a room."""
-        (left, right), (cross,) = self._cells(1200, self._rate)
+        (left, right), (cross,) = (self._cells(own, 1200, self._rate) for own in (self.powers, self._crosses.real))
         level = left + right
         purity = np.hypot(left - right, 2 * cross) / level
         return float((purity[level >= np.quantile(level, 0.7)] > 0.998).mean())
 
     def plane_waves(self) -> PlaneWaves:
-        powers, crosses = self._cells(150, 2000)
-        along = np.square(crosses, dtype=float) / powers[0] / powers[1:].sum(0) + _TINY
-        coherence = along.sum(0)
+        powers, crosses = (self._cells(own, 150, 3000).astype(float) for own in (self.powers, self._crosses.real))
+        hz = self._cells(self._hz, 150, 3000) / self._cells(np.ones_like(self._hz), 150, 3000)
+        level, excess_db, below = np.sqrt(powers[0] * powers[1:].sum(0)), _excess_db(powers), hz < 2000
+        coherence = np.square(crosses / level).sum(0) + _TINY
+        # Over a whole block, reflections from all sides cancel and leave the direction of the source.
+        ways = (crosses / level * coherence).sum(2)
+        rise = np.maximum(1 - 2 * np.quantile(level, 0.15, axis=0) / level, 0.05)
         return PlaneWaves(
-            share=float(coherence.mean()),
-            steepness=float(np.average((along[1] - along[2]) / coherence, weights=np.square(coherence))),
-            excess_db=float(np.average(10 * np.log10(powers[1:].sum(0) / powers[0]), weights=coherence)),
+            steepness=float((np.abs(ways[1]) - np.abs(ways[2])).sum() / (np.linalg.norm(ways, axis=0).sum() + _TINY)),
+            excess_db=float(np.average(excess_db, weights=coherence * below)),
+            treble_excess_db=float(np.average(excess_db, weights=coherence * (hz > 1500))),
+            event_excess_db=float(np.average(excess_db, weights=np.square(rise) * below / hz)),
+            denoised_excess_db=self._denoised_excess_db(),
         )
 
-    def _cells(self, low_hz: float, high_hz: float) -> tuple[np.ndarray, np.ndarray]:
-        """Powers and real cross-spectra, (channel, block, cell), each cell summed over neighbouring frequencies."""
+    def _denoised_excess_db(self) -> float:
+        """Such noise is the least eigenvalue of a cell's covariance. Cells count where one direction stands out."""
+        band = self.band(0, 2000)
+        scaled = (self._spectra[..., band] / self.powers[..., band].sum(0) ** 0.25).transpose(2, 0, 1)
+        covariances = self._cells((scaled @ scaled.conj().mT).real.T, 150, 2000).T.astype(float)
+        strengths = np.linalg.eigvalsh(covariances)
+        powers = np.maximum(np.diagonal(covariances, 0, 1, 2) - strengths[:, :1], _TINY).T
+        weights = np.square(1 - strengths[:, -2] / (strengths[:, -1] + _TINY)) / np.sqrt(
+            self._cells(self._hz, 150, 2000)
+        )
+        return float(np.average(_excess_db(powers).clip(-8, 8), weights=weights + _TINY))
+
+    def a_format_lead_db(self) -> float:
+        """By how much the cells' excess lies nearer to 0 dB if four channels are A-format than if they are AmbiX.
+
+        The order of the capsules does not matter: W is their mean, and the rest is how they differ from it.
+        """
+        powers = self._cells(self.powers, 150, 1500)
+        w = self._cells(np.square(np.abs(self._spectra.mean(0))), 150, 1500) + _TINY
+        converted = np.stack([w, np.maximum(3 * (powers.mean(0) - w), _TINY)])
+        return float(np.abs(_excess_db(powers)).mean() - np.abs(_excess_db(converted)).mean())
+
+    def _cells(self, values: np.ndarray, low_hz: float, high_hz: float) -> np.ndarray:
+        """Summed over neighbouring frequencies, which lie along the last axis."""
         width, band = max(round(_CELL_HZ / self._hz[1]), 16), self.band(low_hz, high_hz)
-        starts = np.arange(0, band.stop - band.start - width, width)
-        powers, crosses = (np.add.reduceat(own[..., band], starts, 2) for own in (self.powers, self._crosses.real))
-        return powers, crosses
+        return np.add.reduceat(values[..., band], np.arange(0, band.stop - band.start - width, width), -1)
 
     def excess_db(self) -> float:
         """The power of the other three channels over the first's, which is 0 dB in AmbiX whatever sounds where.
@@ -126,15 +157,14 @@ class Spectra:
         It is that of the typical frequency, since one loud note at a node of the room starves W. The band lies above
         wind noise, and below where real arrays lose their patterns.
         """
-        powers = self.powers[:, :, self.band(150, 1200)].sum(1)
-        return float(np.median(10 * np.log10(powers[1:].sum(0) / powers[0])))
+        return float(np.median(_excess_db(self.powers[:, :, self.band(150, 1200)].sum(1))))
 
     def excess_spread_db(self) -> float:
         """How much that ratio changes from moment to moment, as it does between separate microphones."""
         powers = self.powers[:, :, self.band(150, 1200)]
         whitened = (powers / powers.sum((0, 1))).sum(2)
         heard = whitened[:, whitened.sum(0) >= 0.01 * whitened.sum(0).mean()]
-        return float(np.ptp(np.quantile(10 * np.log10(heard[1:].sum(0) / heard[0]), (0.1, 0.9))))
+        return float(np.ptp(np.quantile(_excess_db(heard), (0.1, 0.9))))
 
     def whitened_covariance(self) -> np.ndarray:
         """(channel, channel), with every cell of the midrange counting alike."""
@@ -142,3 +172,7 @@ class Spectra:
         cells = (self._spectra[:, :, band] / np.sqrt(self.powers[:, :, band].sum(0))).reshape(len(self.powers), -1)
         parts = np.ascontiguousarray(cells).view(np.float32)
         return np.einsum("as,bs->ab", parts, parts).astype(float) + _TINY
+
+
+def _excess_db(powers: np.ndarray) -> np.ndarray:
+    return 10 * (np.log10(powers[1:].sum(0)) - np.log10(powers[0]))

@@ -7,6 +7,9 @@ import numpy as np
 
 from soundscene.records import Track
 
+HEAVY_CODING_DEG = 5
+"""Less is small beside a track's own error, so it only widens that."""
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -23,6 +26,7 @@ class Limits:
         update: dict[str, float | None] = {}
         if self.azimuth_noise_deg:
             update["azimuth_noise_deg"] = round(math.hypot(track.azimuth_noise_deg, self.azimuth_noise_deg), 1)
+        if self.azimuth_noise_deg >= HEAVY_CODING_DEG:
             update["azimuth_change_probability"] = None  # The tracker's own knew nothing of this noise.
         if not self.has_room:
             update["distance_m"] = None

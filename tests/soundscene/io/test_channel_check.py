@@ -6,6 +6,7 @@ import soundfile
 import soxr
 
 from soundscene.audio import SAMPLE_RATE, Audio, read_audio
+from soundscene.geometry import unit_vectors
 from soundscene.io.channel_check import NO_ELEVATION_WARNING, PANNED_WARNING
 from soundscene.io.limits import Limits
 from tests.media import mp3
@@ -67,6 +68,17 @@ def test_what_is_not_ambix(clips):
     assert_no_positions(np.vstack([clips["xy"], clips["man"] / 4, clips["woman"] / 4]), "separate microphones")
 
 
+@pytest.mark.parametrize("place", [(45, 35), (30, 45), (60, 25)])
+@pytest.mark.parametrize("reflection", [0, 0.1, 0.2])
+def test_a_source_up_front_left_is_not_taken_for_raw_capsules(clips, place, reflection):
+    rng = np.random.default_rng(0)
+    ways = np.vstack([unit_vectors(*place), unit_vectors(rng.uniform(-180, 180, 20), rng.uniform(-60, 60, 20))])
+    waves = [clips["man"][0], *(reflection * np.roll(clips["man"][0], late) for late in rng.integers(80, 1600, 20))]
+    foa = np.c_[np.ones(21), ways[:, [1, 2, 0]]].T @ waves
+    assert checked(foa).layout == "foa"
+    assert_no_positions((1 + unit_vectors([45, -45, 135, -135], [35, -35, -35, 35]) @ ways.T) / 2 @ waves, "array")
+
+
 def test_a_z_that_only_hisses_costs_the_elevation(clips):
     audio = checked(with_channel(clips["foa"], 2, hiss(clips["foa"], -36)))
     assert (audio.layout, audio.has_elevation, audio.warnings) == ("foa", False, (NO_ELEVATION_WARNING,))
@@ -103,6 +115,9 @@ def test_heavy_coding_widens_the_uncertainty_and_is_not_called_panning(clips, tm
     assert ("lossy coding" in warning, "panned" in warning) == (True, False)
     assert poor.limits.applied_to(track(azimuth_noise_deg=2)).azimuth_noise_deg > 15
     assert coded(0.65).limits == Limits()
+    fair = coded(0.78)  # 96 kbit/s.
+    widened = fair.limits.applied_to(track(azimuth_noise_deg=3, azimuth_change_probability=0.9))
+    assert (fair.warnings, widened.azimuth_noise_deg, widened.azimuth_change_probability) == ((), 5, 0.9)
 
 
 def test_silence_at_a_variable_rate_is_not_heavy_coding(clips, tmp_path):
