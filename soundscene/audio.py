@@ -19,6 +19,7 @@ from soundscene.io.files import open_input
 from soundscene.io.limits import Limits
 from soundscene.io.spill import Spill
 from soundscene.io.track_names import TrackName
+from soundscene.io.wave import OUT_OF_STEP_WARNING
 from soundscene.records import Layout
 
 if TYPE_CHECKING:
@@ -153,6 +154,8 @@ def read_audio(
 def _read(media: Media, reading: Reading) -> Audio:
     from soundscene.io.decoding import Decoder
 
+    if reading.layout != "mono" and any(part.wave and part.wave.is_out_of_step for part in media.parts):
+        reading = reading._replace(layout="mono", notice=OUT_OF_STEP_WARNING)
     decoders = {channel.stream: Decoder(media, channel.stream) for channel in reading.channels}
     for number, decoder in decoders.items():
         _check_limits(MIN_RATE, decoder.channels, media.declared_s[number])

@@ -12,7 +12,7 @@ from av.format import Flags
 from av.stream import Discard
 
 from soundscene.errors import InputError
-from soundscene.io import avi, ogg, wavpack
+from soundscene.io import asf, avi, ogg, wavpack
 from soundscene.io.joins import Part, id3_bytes
 from soundscene.io.media import Media
 from soundscene.io.timeline import Anchor, Timeline
@@ -142,6 +142,7 @@ class Decoder:
             timeline.is_cut_off |= part.is_cut_off
             if part.wave:
                 timeline.is_understated |= part.wave.is_understated
+                timeline.missing_s += part.wave.missing_s
             elif kind == "ogg" and ogg.ends_within_a_page(part.file):
                 timeline.is_cut_off = True
             elif end_s is not None:
@@ -279,6 +280,8 @@ def _declared_end_s(container: InputContainer, stream: av.AudioStream, file: Win
     if container.format.flags & Flags.ts_discont.value:  # FFmpeg only looks at the last timestamp.
         return None
     if container.format.name == "avi":  # FFmpeg scales its length by the file's size.
+        return None
+    if container.format.name == "asf" and asf.is_streamed(file):
         return None
     if container.format.name in _WITHOUT_CLOCK:
         first_frame = file.peek(id3_bytes(file), 64)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from soundscene.io import avi
+from soundscene.io import asf, avi
 from soundscene.io.placeholders import fill_in_sizes
 from soundscene.io.wave import Wave, read_wave
 from soundscene.io.window import Window
@@ -22,7 +22,7 @@ _SIGNATURES = [
         rb"caff\x00\x01\x00\x00desc",
         rb"RIFF....AVI LIST",
         rb"FLV\x01.\x00\x00\x00\x09",
-        rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11\xa6\xd9",  # ASF
+        re.escape(asf.SIGNATURE),
         rb"\.snd\x00\x00.{6}\x00\x00\x00[\x01-\x1b]\x00...\x00\x00\x00",  # AU
         rb"TTA1\x01\x00.\x00[\x08\x10\x18]\x00",
         rb"\x06\x0e\x2b\x34\x02\x05\x01\x01\x0d\x01\x02\x01\x01\x02",  # MXF
@@ -60,9 +60,7 @@ def parts_of(file: Window) -> Iterator[Part]:
             starts.append(start)
     for start, stop in pairwise([*starts, file.size]):
         fill_in_sizes(part := file.within(start, stop))
-        is_avi = part.peek(8, 4) == b"AVI "
-        is_cut_off = avi.is_cut_off(part) if is_avi else _declared_bytes(part) > part.size + _SLACK_BYTES
-        yield Part(part, is_cut_off=is_cut_off)
+        yield Part(part, is_cut_off=_is_cut_off(part))
 
 
 def id3_bytes(file: Window, at: int = 0) -> int:
@@ -79,6 +77,14 @@ def _starts(file: Window) -> Iterator[int]:
         yield from (at for at in file.scan(_ID3, first) if file.peek(at + id3_bytes(file, at), 1) == b"\xff")
     elif signature := next((each for each in _SIGNATURES if each.match(head)), None):
         yield from file.scan(signature, first + 1)
+
+
+def _is_cut_off(file: Window) -> bool:
+    if file.peek(8, 4) == b"AVI ":
+        return avi.is_cut_off(file)
+    if file.peek(0, 16).startswith(asf.SIGNATURE):
+        return asf.is_cut_off(file)
+    return _declared_bytes(file) > file.size + _SLACK_BYTES
 
 
 def _declared_bytes(file: Window) -> int:

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-CUT_OFF_WARNING = "The file is cut off or damaged, and was analysed as far as it goes."
+CUT_OFF_WARNING = (
+    "The file is cut off or damaged, and was analysed as far as it goes. "
+    "If it has no timestamps, as with WAV, a loss before its end makes later times early."
+)
 UNDERSTATED_WARNING = (
     "Its header gives too short a length, as when a recorder loses power. All that it holds was heard."
 )
@@ -32,6 +35,7 @@ class Timeline:
     restarts_s: list[float] = field(default_factory=list)
     guesses_s: list[float] = field(default_factory=list)
     """Where a hole starts whose length the file does not give."""
+    missing_s: float = 0
     is_cut_off: bool = False
     is_understated: bool = False
 
@@ -64,6 +68,7 @@ class Timeline:
             f"The clock starts again at {_some(restarts)}, as in joined files; times run straight on.": restarts,
             UNDERSTATED_WARNING: self.is_understated,
             CUT_OFF_WARNING: self.is_cut_off,
+            f"It lost {self.missing_s:.2f} s at an unknown place, so times after that are early.": self.missing_s,
         }
         return [warning for warning, applies in said.items() if applies]
 

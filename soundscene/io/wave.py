@@ -11,6 +11,9 @@ from soundscene.io.window import Window
 
 SIGNATURE = re.compile(rb"(RIFF|RF64|BW64)....WAVE", re.DOTALL)
 CHUNK_ID = re.compile(rb"[A-Za-z_][\w ]{3}")
+OUT_OF_STEP_WARNING = (
+    "Lost bytes have mixed up its channels from some point on, so there are labels and times but no positions."
+)
 
 _FUMA_GUID_TAIL = bytes.fromhex("2107d3118644c8c1ca000000")
 _TRAILERS = re.compile(rb"iXML|bext|LIST|cue |[iI][dD]3 |axml|JUNK|_PMX")
@@ -29,6 +32,10 @@ class Wave(NamedTuple):
     """Where another WAV file is joined on."""
     names: list[TrackName]
     is_cut_off: bool
+    missing_s: float
+    """How much less it holds than it declares, although the chunks after the samples show that it was not cut off."""
+    is_out_of_step: bool
+    """Whether part of a frame is missing, so that the channels change places from there on."""
     is_understated: bool
     is_compressed: bool
 
@@ -62,15 +69,15 @@ def read_wave(file: Window) -> Wave | None:
     if b"ds64" in chunks:
         data = data._replace(size=int.from_bytes(body(b"ds64")[8:16], "little"))
     form = body(b"fmt ").ljust(40, b"\0")
-    (channels,), (block_bytes,), (mask,) = (
-        struct.unpack_from(code, form, at) for code, at in (("<H", 2), ("<H", 12), ("<I", 20))
+    (channels,), (bytes_per_s,), (block_bytes,), (mask,) = (
+        struct.unpack_from(code, form, at) for code, at in (("<H", 2), ("<I", 8), ("<H", 12), ("<I", 20))
     )
 
     held = file.size - data.start
     # Not every writer pads a chunk of odd size.
     trailer = next((at for at in (data.end, data.start + data.size) if _ends_samples(file, at)), None)
     if trailer is None:
-        trailer = _last_chunks_start(file, data.start) if data.size < held else file.size
+        trailer = _last_chunks_start(file, data.start)
         held = trailer - data.start
     else:
         held = min(held, data.size)
@@ -88,11 +95,15 @@ def read_wave(file: Window) -> Wave | None:
         names = fuma_names(channels)
     elif not names and form[:2] == b"\xfe\xff" and mask == _STEREO_MASK and channels not in (1, 2, 4, 9, 16):
         names = [TrackName("L"), TrackName("R"), *[TrackName("")] * (channels - 2)]  # FFmpeg drops a partial mask.
+    missing = 0 if is_placeholder(data.size) else max(data.size - held, 0)
+    has_its_end = trailer < file.size
     return Wave(
         samples_end=data.start + held - held % max(block_bytes, 1),
         next_start=next_start,
         names=names,
-        is_cut_off=not is_placeholder(data.size) and data.size > held + _SLACK_BYTES,
+        is_cut_off=missing > _SLACK_BYTES and not has_its_end,
+        missing_s=missing / bytes_per_s if missing > _SLACK_BYTES and has_its_end and bytes_per_s else 0,
+        is_out_of_step=has_its_end and missing > 0 and held % max(block_bytes, 1) > data.size % 2,
         is_understated=not is_placeholder(data.size) and held > data.size + _SLACK_BYTES,
         is_compressed=int.from_bytes(form[:2], "little") not in _PLAIN_FORMATS,
     )

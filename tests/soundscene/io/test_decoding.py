@@ -1,3 +1,4 @@
+import io
 import re
 
 import av
@@ -9,6 +10,7 @@ from scipy import signal
 
 from soundscene.audio import SAMPLE_RATE, read_audio
 from soundscene.io.timeline import CUT_OFF_WARNING, UNDERSTATED_WARNING
+from soundscene.io.wave import OUT_OF_STEP_WARNING
 from tests.media import RATE, chunk, ixml, mp3, mux, wav
 
 CODECS = {
@@ -180,6 +182,41 @@ def test_a_stale_length_hides_neither_the_samples_nor_the_names_after_them(clips
     audio = read_audio(overwrite(path, 40, size.to_bytes(4, "little")))
     np.testing.assert_allclose(audio.samples, clips["head"], atol=1e-5)
     assert audio.warnings[1:] == (UNDERSTATED_WARNING,)
+
+
+@pytest.mark.parametrize("after", [b"", ixml("L", "R"), chunk(b"LIST", bytes(60_000))], ids=["none", "short", "long"])
+def test_bytes_left_out_of_a_wav_are_reported(clips, tmp_path, after):
+    data = (path := wav(tmp_path / "a.wav", clips["head"], after=after)).read_bytes()
+    path.write_bytes(data[:100_000] + data[148_000:])
+    audio = read_audio(path)
+    assert (audio.layout, audio.duration_s, "early" in audio.warnings[-1]) == ("stereo", 4.5, True)
+    assert (CUT_OFF_WARNING in audio.warnings, "0.50 s" in audio.warnings[-1]) == (not after, bool(after))
+
+
+@pytest.mark.parametrize("count", [3, 48_003])
+def test_a_wav_whose_sides_change_places_midway_has_no_positions(clips, tmp_path, count):
+    data = (path := wav(tmp_path / "a.wav", clips["head"], after=ixml("L", "R"))).read_bytes()
+    path.write_bytes(data[:100_000] + data[100_000 + count :])
+    audio = read_audio(path)
+    assert (audio.layout, audio.warnings[0]) == ("mono", OUT_OF_STEP_WARNING)
+
+
+class Pipe(io.BytesIO):
+    name = "a.wma"
+
+    def seekable(self):
+        return False
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("video", [False, True])
+def test_a_wma_is_cut_off_only_if_it_is(clips, tmp_path, piped, video):
+    path = tmp_path / "a.wma"
+    written = mux(Pipe() if piped else path, (clips["head"], "stereo"), codec="wmav2", rate=SAMPLE_RATE, video=video)
+    path.write_bytes(data := written.getvalue() if piped else path.read_bytes())
+    assert read_audio(path).warnings == ()
+    path.write_bytes(data[: len(data) * 3 // 4])
+    assert CUT_OFF_WARNING in read_audio(path).warnings
 
 
 @pytest.mark.parametrize("size", [0x7FFFEFFC, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF])
