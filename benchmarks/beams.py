@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from earwitness import Audio, describe
-from sci_phi.measured.speech import transcribe
+from earwitness import Audio
+from earwitness.transcribing import transcribe
 from sci_phi.metrics import word_error_rate
 from sci_phi.training.truth import narration_recipe
 from soundscene.simulator import dsp
@@ -35,14 +35,18 @@ def two_talkers(simulator: Simulator) -> tuple[Audio, list[str]]:
     return Audio(mix / np.abs(mix).max() / 2, "foa"), transcripts
 
 
+def said_by_each(audio: Audio) -> list[str]:
+    turns = transcribe(audio).turns
+    return [" ".join(turn.text for turn in turns if turn.track == track) for track in {turn.track for turn in turns}]
+
+
 def main(manifest: Path, clips: int = 40, split: str = "test") -> None:
     bank = read_bank(manifest, split)
     recipe = narration_recipe(standard_recipe(bank, ["foa"]), [2])
     simulator = Simulator(bank, [], recipe, list(f"beams {split}".encode()))
     errors, words = {"beams": 0.0, "omni": 0.0}, 0
     for audio, transcripts in (two_talkers(simulator) for _ in range(clips)):
-        omni = transcribe(audio.samples[0])
-        heard = {"beams": [source.transcript for source in describe(audio).sources], "omni": [omni and omni.words]}
+        heard = {"beams": said_by_each(audio), "omni": said_by_each(audio.as_mono())}
         for true in transcripts:
             words += len(true.split())
             for name, texts in heard.items():

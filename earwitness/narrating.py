@@ -1,26 +1,25 @@
 """`describe`, with the models loaded on first use and then kept."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earwitness.hearing import LONG_S, Source, audio_of, listen, listener_in
-from earwitness.progress import bar
+from earwitness.following import Progress, after_listening, followable, masking_listener
+from earwitness.hearing import Source, audio_of
+from earwitness.transcribing import DEFAULT_WHISPER, transcript_of
 from sci_phi import LANGUAGE_FILE_NAME
 from soundscene.descriptions import Description
 from soundscene.errors import InputError, ModelError
-from soundscene.io.limits import without_positions
 from soundscene.records import Scene
+from soundscene.transcripts import Transcript
 
 if TYPE_CHECKING:
     from dsast.listener import Listener
-    from dsast.paper.listener import PaperListener
     from sci_phi.language.narrator import LanguageNarrator
     from sci_phi.measured.narrator import MeasuredNarrator
 
-LISTENING_SHARE = 0.3
+WORDS_SHARE = 0.8
 
 
 def describe(
@@ -31,44 +30,41 @@ def describe(
     model: str | Path | None = None,
     device: str = "auto",
     transcribe: bool = True,
+    whisper: str | Path = DEFAULT_WHISPER,
     scene: Scene | None = None,
-    progress: Callable[[float], None] | None = None,
+    transcript: Transcript | None = None,
+    progress: Progress | None = None,
 ) -> Description:
     """The room, the background and each source of a file, an `Audio`, or an array (channels, samples) with its `rate`.
 
     `labels`, `model`, `device` and `progress` are as for `listen`. A `model` folder that holds the Sci-Phi language
-    model makes that the narrator. `scene`, if `listen` made it of this very audio, saves listening again.
+    model makes that the narrator. `scene`, if `listen` made it of this very audio, saves listening again,
+    and that scene's `transcript` saves transcribing again. `whisper` is as for `transcribe`.
     """
+    from dsast.windows import stage
+
     audio, folder = audio_of(source, rate), Path(model).resolve() if model else None
     if folder and (folder / LANGUAGE_FILE_NAME).exists():
         if labels:
             raise InputError("The Sci-Phi language model chooses its own labels; leave --labels or --model out.")
         return _language_narrator(folder, device).describe(audio)
-    if scene and (scene.layout != audio.layout or abs(scene.duration_s - audio.duration_s) > 0.001):
-        raise InputError("The scene is of another recording; leave it out.")
-    with nullcontext(progress) if progress else bar("Describing", wanted=audio.duration_s > LONG_S) as report:
-        scene = scene or listen(
-            audio, labels=labels, model=model, device=device, progress=lambda done: report(done * LISTENING_SHARE)
-        )
-        if audio.layout != "mono" and any(track.azimuth_deg is None for track in scene.tracks):
-            # The narrator follows each source by its direction, and a faulty stretch has left one without.
-            audio, tracks = audio.as_mono(), [without_positions(track) for track in scene.tracks]
-            scene = scene.model_copy(update={"layout": "mono", "tracks": tracks})
-        description = _measured_narrator(listener_in(folder, device), folder).describe(
-            audio, scene, transcribe, lambda done: report(LISTENING_SHARE + done * (1 - LISTENING_SHARE))
-        )
-        report(1.0)
-    return description
+    with after_listening("Describing", audio, scene, labels, model, device, progress) as (scene, report):
+        narrator = _measured_narrator(masking_listener(model, device), folder)
+        share = WORDS_SHARE if transcribe and not transcript else 0
+        if share:
+            try:
+                transcript = transcript_of(
+                    audio, scene, whisper=whisper, model=model, device=device, progress=stage(report, 0, share)
+                )
+            except ModelError as error:
+                transcript = Transcript(turns=[], warnings=[str(error)])
+        return narrator.describe(*followable(audio, scene), transcript or Transcript(turns=[]), stage(report, share, 1))
 
 
 @lru_cache(maxsize=2)
-def _measured_narrator(listener: Listener | PaperListener, folder: Path | None) -> MeasuredNarrator:
-    """Kept by listener, since only the one that heard a recording remembers it."""
-    from dsast.listener import Listener
+def _measured_narrator(listener: Listener, folder: Path | None) -> MeasuredNarrator:
     from sci_phi.measured.narrator import MeasuredNarrator
 
-    if not isinstance(listener, Listener):
-        raise ModelError("The paper's DSAST makes no masks, which `describe` needs; leave --model out.")
     return MeasuredNarrator(listener, folder)
 
 

@@ -47,7 +47,7 @@ def test_levels_follow_the_gain(examples):
 
 
 def test_noise_and_silence_get_no_words_and_no_room(monkeypatch):
-    monkeypatch.setattr(speech, "transcribe", lambda *_: pytest.fail("Whisper heard noise"))
+    monkeypatch.setattr(speech, "whisper_named", lambda *_: pytest.fail("Whisper heard noise"))
     noise = earwitness.describe(Audio(np.random.default_rng(0).normal(0, 0.01, (2, 48_000)).astype("f"), "stereo"))
     assert (noise.sources, noise.room.rt60_s) == ([], None)
     assert noise.background.loudness_db == pytest.approx(-40, abs=1.5)
@@ -63,7 +63,10 @@ def test_mono_has_no_places(examples):
 
 @pytest.mark.parametrize("seconds", [0.1, 0.35, 1.05, 16.2, 33])
 def test_any_length_is_described(examples, seconds, monkeypatch):
-    monkeypatch.setattr(speech, "transcribe", lambda samples, _: speech.Transcription(f"{len(samples)}", "en"))
+    def count_samples(self, samples, language):
+        return speech.Utterance([speech.HeardWord(f"{len(samples)}", 0, len(samples), 1)], "en")
+
+    monkeypatch.setattr(speech.Whisper, "hear", count_samples)
     samples = np.tile(read_audio(examples / "speak_up.flac").samples, 7)[:, 8000 : 8000 + int(seconds * 16_000)]
     description = earwitness.describe(Audio(samples, "stereo"))
     heard_s = sum(int(count) for source in description.sources for count in (source.transcript or "").split()) / 16_000
@@ -74,7 +77,7 @@ def test_the_rest_is_told_when_whisper_cannot_be_had(examples, monkeypatch):
     def offline(*_):
         raise ModelError("no Whisper")
 
-    monkeypatch.setattr(speech, "transcribe", offline)
+    monkeypatch.setattr(speech, "whisper_named", offline)
     description = earwitness.describe(examples / "walk_up.flac")
     assert "no Whisper" in description.warnings
     assert (description.sources[0].transcript, description.sources[0].label) == (None, "male speech")
