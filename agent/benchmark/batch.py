@@ -122,8 +122,10 @@ def _key(question: Question, *circumstances: object) -> str:
 
 def _answer(reasoner: Reasoner, recording: Recording, question: Question) -> Row:
     _ = recording.scene  # A failure to listen is the whole clip's, not this question's.
+    # Its wording alone does not show that "did the dog or the cat move?" takes a yes or a no.
+    is_ambiguous = question.type == "boolean" and "or" in question.prompt.lower().split()
     try:
-        answer = answer_about(recording, reasoner, question.prompt, question.choices or ())
+        answer = answer_about(recording, reasoner, question.prompt, question.choices or (YES, NO) * is_ambiguous)
     except EarwitnessError as error:
         return _failure(question.clip_id, error)
     # Not "explanation": question files often have a field of that name already.

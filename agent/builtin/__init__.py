@@ -6,10 +6,11 @@ from functools import partial
 
 from agent.builtin import parser, words
 from agent.builtin.answering import without_grounds
+from agent.builtin.intent import as_meant
 from agent.builtin.narration import narrate
 from agent.builtin.parser import Reading
 from agent.builtin.readings import SURE_READING, agreed
-from agent.builtin.symbols import contradicts_itself, is_vacuous
+from agent.builtin.symbols import contradicts_itself, equates_strangers, is_vacuous
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError
@@ -58,7 +59,7 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
         return Attempt(without_grounds(finding, options, trust=TRANSCRIPT_TRUST).as_answer(scene, "builtin"), True)
     if not parser.tokens_of(question, names):
         return declined("the question has no words", True)
-    readings = _readings(question, names, bool(choices))
+    readings = _readings(question, names, choices)
     if options and not choices:
         readings = [reading for reading in readings if reading.tree.kind in ("truth", "words")] or readings
     if not readings or not parser.is_english(question, names):
@@ -89,13 +90,13 @@ def _unheard(scene: Scene, tree: Node) -> tuple[str, ...]:
     return tuple(name for name in absent if naming.why_not_ruled_out(silence, name))
 
 
-def _readings(question: str, names: frozenset[str], has_choices: bool) -> list[Reading]:
-    barred = _NOT_FOR_QUESTIONS if has_choices else _NOT_FOR_QUESTIONS | {"Untrue"}
+def _readings(question: str, names: frozenset[str], choices: Sequence[str]) -> list[Reading]:
+    barred = _NOT_FOR_QUESTIONS if choices else _NOT_FOR_QUESTIONS | {"Untrue"}
     readings = parser.parse(question, "question", names)
     return [
-        reading
+        replace(reading, tree=as_meant(reading.tree, question, choices))
         for reading in readings
-        if not (is_vacuous(reading.tree) or contradicts_itself(reading.tree))
+        if not (is_vacuous(reading.tree) or contradicts_itself(reading.tree) or equates_strangers(reading.tree))
         and not any(node.name in barred for node in reading.tree.walk())
     ]
 
@@ -104,9 +105,7 @@ def _tracks_meant(scene: Scene, names: frozenset[str], mention: str, when: str) 
     """For a question about words. A transcript has no times, so it serves only if all of it falls in the time asked."""
     found = []
     for question in dict.fromkeys((f"when is {mention} heard{when}?", f"when is {mention} heard?")):
-        readings = [
-            one for one in _readings(question, names, False)[:1] if one.tree.name == "When" and not one.left_over
-        ]
+        readings = [one for one in _readings(question, names, ())[:1] if one.tree.name == "When" and not one.left_over]
         if not readings or not (finding := run(scene, readings[0].tree)).track_ids:
             raise Unknowable(f'nothing that was heard{when} is plainly "{mention}"')
         found.append(finding)

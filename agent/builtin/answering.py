@@ -10,8 +10,9 @@ from soundscene.queries import Finding, Node, run
 from soundscene.queries.engine import because, leaning
 from soundscene.queries.evaluation import Evaluation
 from soundscene.queries.explaining import explained
+from soundscene.queries.polls import odds
 from soundscene.queries.schema import Unknowable
-from soundscene.queries.worlds import Heard, World, poll
+from soundscene.queries.worlds import Heard, World
 from soundscene.records import Scene
 from soundscene.thresholds import SURE_ENOUGH
 from soundscene.wording import listed
@@ -66,10 +67,10 @@ def _choose(scene: Scene, tree: Node, texts: Sequence[str], names: frozenset[str
         winners = question.winners(evaluation)
     except Unknowable as doubt:
         reason = str(doubt)
-    result = poll(heard, lambda world: question.winners(Evaluation(world)))
+    each, _ = odds(heard, lambda world: question.winners(Evaluation(world)), range(len(texts)), question.trees)
     chances = dict.fromkeys(texts, 0.0)
-    for at, text in enumerate(texts):
-        chances[text] += result.chance(at, len(texts))
+    for text, chance in zip(texts, each, strict=True):
+        chances[text] += chance
     guess = max(chances, key=chances.__getitem__)
     answer, remark = guess, ""
     if chances[guess] < SURE_ENOUGH:

@@ -20,6 +20,7 @@ from agent.builtin.symbols import (
     Topic,
     fits,
     job_of,
+    jobs_of,
 )
 from soundscene.queries.language import LITERAL, Node
 from soundscene.queries.naming import kinds_named, known_names, normalise
@@ -170,11 +171,7 @@ def _reweighted(readings: list[Reading], ties: np.ndarray) -> tuple[Reading, ...
 
 def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]) -> tuple[str, ...]:
     """The network ties each word to a symbol apart from writing the tree, so a tree that skips a word shows here."""
-    jobs = {FREE, *(job_of(node.name) for node in tree.walk() if node.name != LITERAL)}
-    if any(node.name in ("onset", "offset", "Relate", "Then") for node in tree.walk()):
-        jobs.add(job_of("Before"))
-    if tree.kind == "sounds":  # "Only the dog" is the answer "the dog".
-        jobs.add("Only")
+    jobs = jobs_of(tree)
     accounted = ties[:, [job_of(tie) in jobs for tie in TIES]].sum(axis=1)
     meant = {kinds_named(token) for token in copied}
     return tuple(

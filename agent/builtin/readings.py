@@ -30,6 +30,8 @@ def agreed(
     whole = [reading for reading in readings if reading.is_whole][:MAX_READINGS]
     # Likely readings that leave a word over cannot give the answer, but they can speak against it.
     rivals = [reading for reading in readings[:2] if reading.left_over and reading.tree.name != "unknown"]
+    # One that only lacks a part of the likeliest whole reading says nothing against it.
+    rivals = [rival for rival in rivals if not _symbols(rival) < _symbols(whole[0])]
     weights = [reading.probability * (1 if reading.is_whole else _IF_LEFT_OVER) for reading in (*whole, *rivals)]
     doubt = _DROPPED_IS_DOUBT * max(1 - sum(reading.probability for reading in readings), 0)
     doubt += sum(reading.probability for reading in readings if reading.tree.name == "unknown")
@@ -53,6 +55,10 @@ def agreed(
     if is_agreed or answer == CANNOT_TELL:
         return best, is_agreed
     return replace(best, finding=cannot_tell(scene, "the question was not understood: it has several readings")), False
+
+
+def _symbols(reading: Reading) -> set[tuple[str, object]]:
+    return {(node.name, node.value) for node in reading.tree.walk()}
 
 
 def _is_fruitless(verdict: Verdict, choices: Sequence[str]) -> bool:

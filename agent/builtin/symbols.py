@@ -1,10 +1,12 @@
 """What the parser writes: the operators of the query language, and a few more for choices."""
 
+import re
 from functools import cache
 from typing import Literal, get_args
 
 from soundscene.queries.language import LITERAL, OPERATORS, Kind, Node, Operator, table_of
-from soundscene.queries.traits import TRENDS
+from soundscene.queries.naming import may_be_one
+from soundscene.queries.traits import PLACES, TRENDS
 
 Topic = Literal[
     "question", "path", "place", "heading", "range", "level", "pace", "balance", "which", "order", "time", "amount"
@@ -19,7 +21,8 @@ _MORE = (
     Operator("Amount", "words", ("sense", "number")),
     *(Operator(name, "words") for name in ("all", "none", "alike", "undecidable")),
 )
-GRAMMAR = table_of((*OPERATORS, *_MORE))
+# The network never writes Makers; `intent.py` puts it around a tree.
+GRAMMAR = table_of((*(operator for operator in OPERATORS if operator.name != "Makers"), *_MORE))
 
 COPIED: tuple[Kind, ...] = ("sounds", "name", "number")
 """Literals of these kinds are copied from the text."""
@@ -44,6 +47,9 @@ FREE, LEFT_OVER = "<free>", "<left over>"
 TIES = (FREE, LEFT_OVER, LITERAL, *dict.fromkeys(symbol.name for symbol in GRAMMAR.values()))
 """What a word can be tied to: nothing, since it only makes the sentence; nothing, though it matters; or a node."""
 
+_SIDE, _ASKED = "side", "what is asked"
+_OF_DIRECTION = re.compile("left|right|cross|side|azimuth|centre|clock|front|direction|angle|_way|turn|passes|Amid")
+
 
 @cache
 def job_of(name: str) -> str:
@@ -52,11 +58,24 @@ def job_of(name: str) -> str:
         return name
     if name == "Silent":
         return "Not"
+    if name in PLACES and re.search("left|right", name):
+        return _SIDE
     if name in ("separation", "angle", "converge", "diverge", "spacing"):
         return "between two"
     if name in ("Where", "During", "By", "And", "Or", "Any", "heard", "anything", "subject"):
         return FREE
-    return "time" if (name, "time") in GRAMMAR else "what is asked"
+    return "time" if (name, "time") in GRAMMAR else _ASKED
+
+
+def jobs_of(tree: Node) -> set[str]:
+    jobs = {FREE, *(job_of(node.name) for node in tree.walk() if node.name != LITERAL)}
+    if any(node.name in ("onset", "offset", "Relate", "Then") for node in tree.walk()):
+        jobs.add(job_of("Before"))
+    if tree.kind == "sounds":  # "Only the dog" is the answer "the dog".
+        jobs.add("Only")
+    if any(node.kind == "aspect" or _OF_DIRECTION.search(node.name) for node in tree.walk()):
+        jobs |= {_SIDE, _ASKED}
+    return jobs
 
 
 def is_vacuous(tree: Node) -> bool:
@@ -68,6 +87,13 @@ def contradicts_itself(tree: Node) -> bool:
     """Nobody asks whether one sound ends both closer and farther, so such a tree has lost its second subject."""
     pairs = ([TRENDS.get(part.name) for part in node.arguments] for node in tree.walk() if node.name == "And")  # type: ignore[call-overload]
     return any(one and other and one == (other[0], -other[1]) for one, other in pairs)
+
+
+def equates_strangers(tree: Node) -> bool:
+    """Nobody asks whether the man is the dog, so such a tree has lost the words between them."""
+    pairs = ((node[0], node[1][0]) for node in tree.walk() if node.name == "Any" and node[1].name == "Among")
+    names = ((a.value, b.value) for a, b in pairs if a.names == [a.value] and b.names == [b.value])
+    return any(a != b and not may_be_one(a, b) for a, b in names)
 
 
 def fits(symbol: Operator, slot: tuple[int, int]) -> bool:

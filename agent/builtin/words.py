@@ -150,6 +150,8 @@ FUNCTION_WORDS = frozenset(
 """They make the sentence. Every other word must be tied to the query."""
 _AUXILIARIES = set("is was are were am do does did has have had can could would will should any".split())  # noqa: SIM905
 _ASKING = {"what", "which", "who", "where", "how", "why"}
+_EITHER_WILL_DO = re.compile(r"\b(any\w*(?! idea)|ever|either)\b.* or | or .*(?<!not )\bat (all|any \w+)$| or not$")
+_OFFERS_A_CHOICE = re.compile(rf", or | or ({'|'.join(_AUXILIARIES)}|stay|remain|keep|always|never|neither|no)\b")
 _WORD = re.compile(r"(?<!\w)-?\d*\.?\d+|\d+|'s\b|[^\W\d_]+|[,:.]")
 
 
@@ -178,7 +180,9 @@ def options_of(question: str, choices: Sequence[str]) -> Sequence[str]:
     # "Can you say where it is?" asks where. "Is it true that the side from which it comes changes?" does not ask which.
     is_request = bool({"you", "idea"} & set(words[:2]))
     asks = (word in _ASKING and (is_request or not _is_relative(word, before)) for before, word in pairwise(words))
-    is_open = any(asks) or "or" in words
+    # "Left or right?" offers a choice, but "ever left or right?" and "left or not?" do not.
+    text = " ".join(words)
+    is_open = any(asks) or ("or" in words and (_OFFERS_A_CHOICE.search(text) or not _EITHER_WILL_DO.search(text)))
     return choices or ((YES, NO) if set(words[:1]) & _AUXILIARIES and not is_open else ())
 
 

@@ -11,8 +11,9 @@ from soundscene.queries.evaluation import Evaluation
 from soundscene.queries.explaining import MAX_EVIDENCE, explained, names_of
 from soundscene.queries.language import LITERAL, Node, parse
 from soundscene.queries.pairs import gap_trend, read_pair
+from soundscene.queries.polls import odds, poll
 from soundscene.queries.schema import Finding, Moment, PairQuantity, Query, Unknowable, Window
-from soundscene.queries.worlds import Heard, World, poll
+from soundscene.queries.worlds import Heard, World
 from soundscene.records import Scene, Track
 from soundscene.wording import evidence, listed, name_of, sentence, times
 
@@ -106,14 +107,11 @@ def _truth(heard: Heard, evaluation: Evaluation, tree: Node) -> Finding:
         evaluation.truth(tree)
     except Unknowable as doubt:
         reason = str(doubt)
-    result = poll(heard, lambda world: [Evaluation(world).truth(tree)])
-    chance = result.chance(True, 2)
+    (chance, _), why_not = odds(heard, lambda world: [Evaluation(world).truth(tree)], (True, False), [tree])
     if max(chance, 1 - chance) >= thresholds.SURE_ENOUGH:
         finding = explained(evaluation, tree, YES if chance > 0.5 else NO)
         return finding.model_copy(update={"holds": chance > 0.5, "probability": chance})
-    remark = because(reason or result.reason) or leaning(
-        evaluation, YES if chance > 0.5 else NO, max(chance, 1 - chance)
-    )
+    remark = because(reason or why_not) or leaning(evaluation, YES if chance > 0.5 else NO, max(chance, 1 - chance))
     return explained(evaluation, tree, CANNOT_TELL, remark).model_copy(update={"probability": chance})
 
 
@@ -141,7 +139,7 @@ def _outcome(evaluation: Evaluation, tree: Node) -> Hashable:
 
 def _sounds(evaluation: Evaluation, tree: Node) -> Finding:
     found = evaluation.sounds(tree)
-    answer = names_of(evaluation, found) or ("none" if tree.name == "Top" else "nothing")
+    answer = names_of(evaluation, found) or {"Top": "none", "Makers": "nobody"}.get(tree.name, "nothing")
     number = float(len(found))
     if tree.name == "Top" and found:
         answer += ", about equally" if len({one.id for one in found}) > 1 else ""

@@ -15,7 +15,7 @@ from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames
 from soundscene.motion import FRAME_S
 from soundscene.queries import naming, timing, traits
 from soundscene.queries.language import LITERAL, Node
-from soundscene.queries.makers import made_by
+from soundscene.queries.makers import made_by, maker_of
 from soundscene.queries.pairs import read_pair
 from soundscene.queries.quantities import Measurement
 from soundscene.queries.relations import REACH_S, RELATIONS
@@ -145,6 +145,9 @@ class Evaluation:
                 return self._passing(node[0], node[1])
             case "By":
                 return self._cite(self._made(node, self.sounds(node[1])))
+            case "Makers":
+                makers = (maker_of(self.world, one.motion) for one in self.sounds(node[0]))
+                return self._cite({maker.track.id: Stretch(maker) for maker in makers}.values())
             case "Events":
                 return _in_order(event for one in self.sounds(node[0]) for event in one.events())
             case "During":

@@ -83,6 +83,10 @@ def _figures(evaluation: Evaluation) -> str:
 def _checked(query: Node) -> str:
     """Nothing for a query so plain that its evidence restates it."""
     is_plain = query.arguments and query[0].name == LITERAL and naming.normalise(str(query[0].value)) != ""
+    is_plain = is_plain or query.name == "Describe"
     if not query.arguments or (is_plain and not any(argument.arguments for argument in query.arguments)):
         return ""
+    if query.name == "Where" and query[0].name in ("anything", "And"):
+        which = "sound" if query[0].name == "anything" else f"of {say(query[0])}"
+        return f"Checked which {which} {say(query[1])}."
     return f"Checked {'whether ' if query.kind == 'truth' else ''}{say(query)}."

@@ -47,6 +47,7 @@ OPERATORS: tuple[Operator, ...] = (
     Operator("others", "sounds", (), "the others"),
     Operator("Where", "sounds", ("sounds", "test"), "{0} that {1}"),
     Operator("By", "sounds", ("name", "sounds"), "{0} from {1}"),
+    Operator("Makers", "sounds", ("sounds",), "whoever made {0}"),
     Operator("Events", "sounds", ("sounds",), "the occurrences of {0}"),
     Operator("During", "sounds", ("sounds", "time"), "{0} {1}"),
     Operator("Top", "sounds", ("sounds", "quantity", "sense"), "of {0}, the one whose {1} was {2} the rest"),

@@ -15,6 +15,24 @@ from soundscene.wording import name_of
 SAME_PLACE_DEG = 15.0
 SAME_PLACE_LOG_DISTANCE = 0.5
 
+_OWN_VOICES = ("animal", "speech", "crying baby", "children playing")
+
+
+def says_whose(label: str) -> bool:
+    """A bark is a dog's, but a cough may be anybody's."""
+    return any(is_a(label, kind) for kind in _OWN_VOICES)
+
+
+def maker_of(world: World, sound: Motion) -> Motion:
+    """The talker at its place, unless its label says whose it is."""
+    if says_whose(sound.track.label):
+        return sound
+    talkers = [one for one in world.sources() if is_a(one.track.label, "speech") and _is_at(sound, one)[0]]
+    if len(talkers) != 1:
+        who = "more than one talker was" if talkers else "no talker was"
+        raise Unknowable(f"{who} heard at the place of {name_of(sound.track, world.scene)}")
+    return talkers[0]
+
 
 def made_by(world: World, verb: str, noun: str, makers: list[Motion]) -> list[Motion]:
     """The tracks that are `verb`, from `makers`. `noun` is their name, where they have one."""
@@ -53,7 +71,7 @@ def _nearest_first(sound: Motion, makers: list[Motion]) -> list[Motion]:
 
 def _comes_from(world: World, sound: Motion, maker: Motion) -> bool:
     made, label = sound.track.label, maker.track.label
-    if any(is_a(made, kind) for kind in ("animal", "speech")) or (is_a(made, "person") and not is_a(label, "person")):
+    if says_whose(made) or (is_a(made, "person") and not is_a(label, "person")):
         return False
     is_there, gap_s = _is_at(sound, maker)
     if not is_there and gap_s > thresholds.SOON_S:

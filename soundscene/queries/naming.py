@@ -113,6 +113,12 @@ def fit(label: str, name: str) -> Fit:
 
 
 @lru_cache(4096)
+def may_be_one(name: str, other: str) -> bool:
+    """Whether one source could answer to both names, as to "speaker" and "woman"."""
+    return any(fit(label, name) and fit(label, other) for label in (*LABELS, name, other))
+
+
+@lru_cache(4096)
 def labels_doing(noun: str, verb: str) -> tuple[str, ...]:
     """The labels that the vocabulary describes in both words: "car" and "honked" give the car horn."""
     wanted = {stem(word) for word in normalise(f"{noun} {verb}").split()}

@@ -5,7 +5,7 @@ import re
 from soundscene.queries.language import LITERAL, TABLE, Node
 from soundscene.queries.naming import kinds_named, known_names, normalise
 from soundscene.queries.quantities import title
-from soundscene.vocabulary import is_a
+from soundscene.vocabulary import GROUPS, LABELS, is_a
 from soundscene.wording import bearing, called
 
 # fmt: off
@@ -62,6 +62,7 @@ _SUPERLATIVES = {
 }
 # fmt: on
 _ORDINALS = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
+_AS_OBJECT = {"he": "him", "she": "her"}
 _NO_ARTICLE = frozenset({"he", "she", "someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody"})
 
 
@@ -84,6 +85,12 @@ def say(node: Node) -> str:
                 return f"the {parts[-1]} occurrence of {say(node[0][0])}"
         case "By", ["literal", "literal"] if _is_own_sound(str(node[0].value), str(node[1].value)):
             return parts[1]
+        case "By", ["literal", _]:
+            verb = str(node[0].value)
+            made = parts[0] if kinds_named(verb)[0] in (*LABELS, *GROUPS) else f'"{verb}"'
+            return f"{made} from {_AS_OBJECT.get(parts[1], parts[1])}"
+        case "Any", ["And", _]:
+            return f"{say(node[0][0])} or {say(node[0][1])} {parts[1]}"
         case "Minus", ["literal", "literal"] if node[0].value == 0:
             return f"-{parts[1]}"
         case "Is", ["azimuth", "<" | "=" | ">" as sense, _] if re.fullmatch(r"-?[\d.]+", parts[2]):
@@ -91,6 +98,11 @@ def say(node: Node) -> str:
             return f"was {way} {bearing(float(parts[2]))}"
         case "Is", ["distance", _, "literal"]:
             return f"was {parts[1].replace('equal to', 'about')} {parts[2]} m away"
+        case "Apart", ["separation" | "angle" as gap, _, _, "literal"]:
+            unit = "°" if gap == "angle" else " m"
+            return f"was {parts[2].replace('equal to', 'about')} {parts[3]}{unit} from {parts[1]}"
+        case "Makers", ["Where"] if node[0][1].name == "heard":
+            return f"who made {say(node[0][0])}"
         case "Top", [among, quantity, "<" | ">" as sense]:
             least, most = _SUPERLATIVES.get(quantity, (f"had the least {parts[1]}", f"had the greatest {parts[1]}"))
             which = "the sound that" if among == "anything" else f"whichever of {parts[0]}"

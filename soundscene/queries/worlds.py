@@ -1,36 +1,35 @@
-"""Truth as a probability: scenes are drawn from the tracks' uncertainty, and a query is run exactly on each."""
+"""Ways that a scene may truly have been, drawn from the tracks' uncertainty."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from zlib import crc32
 
 import numpy as np
 
-from soundscene.geometry import FRAMES_PER_S, fold_deg
-from soundscene.motion import Motion, Path
+from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames
+from soundscene.motion import Motion
+from soundscene.queries.courses import DrawnPath
 from soundscene.queries.naming import ANY_SOUND, Fit, fit, kinds_named, normalise, why_not_ruled_out
 from soundscene.queries.schema import Unknowable
 from soundscene.records import UNKNOWN_LABEL, Scene, Track
-from soundscene.uncertainty import AZIMUTH_SPREAD_DEG, LOG_DISTANCE_SPREAD, quantile, sign
+from soundscene.uncertainty import AZIMUTH_SPREAD_DEG, LOG_DISTANCE_SPREAD, quantile
 from soundscene.vocabulary import LABELS
 
 DRAWS = 48
-# Fewer are drawn where all agree, or where a query touches so many tracks that it would be slow.
-DRAWS_IF_UNANIMOUS, MIN_DRAWS, WORK_BUDGET = 24, 3, 1200
 
 RUNNER_UP_SHARES = (0.4, 0.15, 0.08)
 """Of the chance that a label is wrong. The rest is spread over all other labels."""
-MISSED = 0.04
-"""That a sound which is asked after is there, though it has no track."""
-PREMISE_ODDS = 200.0
+HALF_MURKY = 0.12
+"""The doubt about labels, summed over the tracks that sound at once, at which a scene is midway from clean to murky."""
+# Each pair is for a clean scene and for a murky one.
+MISSED_ODDS = (0.03, 0.15)
+"""That a sound which is asked after is there without a track."""
+PREMISE_ODDS = (20.0, 200.0)
 """Whoever asks what "the dog" did has reason to think that there is one. This is how far that raises the odds."""
-MISSED_PREMISE_ODDS = 0.5
-"""The odds that such a sound is there without a track, against its not being there."""
+MISSED_PREMISE_ODDS = 3.0
+"""The odds that such a sound has no track, in a murky scene. Only a clean scene can show that it was not there."""
 MAY_BE = 0.5
-# A track's standard errors are of a change. Its place as a whole is off by these many of them, and a floor.
-AZIMUTH_OFFSET, LOG_DISTANCE_OFFSET, LOG_DISTANCE_OFFSET_FLOOR = 0.7, 0.5, 0.15
+_ROOM_SEED = crc32(b"room")
 
 
 class Heard:
@@ -47,6 +46,18 @@ class Heard:
         self._chances: dict[str, np.ndarray] = {}
         self._best_fits: dict[str, Fit] = {}
         self._near: dict[tuple[int, float], set[int]] = {}
+
+    @cached_property
+    def murk(self) -> float:
+        """From 0 to 1. Where labels are in doubt, tracks also merge, miss sources and miss movements."""
+        doubt = sum((1 - _sureness(track)) * len(track.time_s) for track in self.scene.tracks)
+        if self.is_exact or not doubt:
+            return 0
+        doubt /= len(np.unique(to_frames(np.concatenate([motion.time_s for motion in self.motions]))))
+        return doubt**4 / (doubt**4 + HALF_MURKY**4)
+
+    def by_murk(self, if_clean: float, if_murky: float) -> float:
+        return if_clean + self.murk * (if_murky - if_clean)
 
     def best_fit(self, name: str) -> Fit:
         if name not in self._best_fits:
@@ -115,11 +126,13 @@ class World:
         others = [other for other in self.heard.expected if not set(kinds_named(other)) & set(kinds_named(name))]
         taken = {motion.track.id for other in others for motion in self._named.get(other, ())}
         odds = [
-            PREMISE_ODDS * chance * (is_expected and track.id not in taken)
+            self.heard.by_murk(*PREMISE_ODDS) * chance * (is_expected and track.id not in taken)
             for track, chance in zip(tracks, chances, strict=True)
         ]
-        missed = 0 if self.heard.is_exact else MISSED_PREMISE_ODDS if is_expected else MISSED
-        odds += [missed, 1]
+        if is_expected:
+            odds += [MISSED_PREMISE_ODDS * self.heard.murk**2, 1 - self.heard.murk]
+        else:
+            odds += [0 if self.heard.is_exact else self.heard.by_murk(*MISSED_ODDS), 1]
         dice = self._dice(crc32(name.encode())) if self._names_in_doubt else None
         at = int(np.argmax(odds) if dice is None else np.searchsorted(np.cumsum(odds), dice[0] * sum(odds)))
         if at < len(tracks):
@@ -130,7 +143,9 @@ class World:
         if dice is None and chances.max(initial=0) >= MAY_BE / 2:
             raise Unknowable(f'what was heard may or may not be "{name}"')
         if at == len(tracks) and dice is not None:
-            return [_missed_sound(self.scene, name, dice)]
+            if is_expected:
+                raise Unknowable("")
+            return [_unknown_source(self.scene, name, dice)]
         self.notes[name] = "absent"
         return []
 
@@ -147,7 +162,8 @@ class World:
         if self.draw is None or not (heard.track.azimuth_noise_deg or heard.track.distance_noise):
             return heard
         if at not in self._drawn:
-            path = _DrawnPath(heard.path, self._dice(heard.track.id), self.scene.layout == "foa")
+            dice, room_die = self._dice(heard.track.id)[1:], self._dice(_ROOM_SEED)[0]
+            path = DrawnPath(heard.path, dice, room_die, self.heard.murk, self.scene.layout == "foa")
             self._drawn[at] = Motion(path, heard.frames)
         return self._drawn[at]
 
@@ -155,67 +171,24 @@ class World:
         return _latin_hypercube(seed)[self.draw or 0]
 
 
-@dataclass(frozen=True)
-class Poll[T]:
-    votes: Counter[T]
-    draws: int
-    reason: str
-    """Why the draws without a vote have none."""
-    is_exact: bool
+class BlindWorld(World):
+    """Nothing is known of its sources. It serves for a question about one track, and raises Unknowable otherwise."""
 
-    def chance(self, outcome: T, options: int) -> float:
-        """Draws without a vote count for all options alike. A few dozen draws cannot show a certainty."""
-        doubt = 0 if self.is_exact else 0.5
-        return (self.votes[outcome] + (self.draws - self.votes.total() + doubt) / options) / (self.draws + doubt)
+    def sources(self) -> list[Motion]:
+        return self._unknown("", len(self.scene.tracks))
 
+    def _find(self, name: str) -> list[Motion]:
+        return self._unknown(name, sum(fit(track.label, name) > Fit.MAY_BE for track in self.scene.tracks))
 
-def poll[T: Hashable](heard: Heard, decide: Callable[[World], Iterable[T]], names_in_doubt: bool = True) -> Poll[T]:
-    """`decide` gives the outcomes that share a world's vote. A world that gives none does not count: where one of
-    several choices is right, a world in which none is right is not the true one."""
-    votes: Counter[T] = Counter()
-    reason, draws, work = "", 0, 0
-    for draw in range(DRAWS):
-        world = World(heard, draw, names_in_doubt)
-        try:
-            outcomes = list(decide(world))
-        except Unknowable as doubt:
-            reason, draws = reason or str(doubt), draws + 1
-        else:
-            draws += bool(outcomes)
-            for outcome in outcomes:
-                votes[outcome] += 1 / len(outcomes)  # type: ignore[assignment]
-        work += world.work
-        is_unanimous = draw + 1 >= DRAWS_IF_UNANIMOUS and max(votes.values(), default=0) in (0, draw + 1)
-        if not heard.in_doubt or is_unanimous or (work > WORK_BUDGET and draw + 1 >= MIN_DRAWS):
-            break
-    return Poll(votes, max(draws, (draw + 1) // 3, 1), reason, not heard.in_doubt)
+    def _unknown(self, name: str, tracks: int) -> list[Motion]:
+        if tracks > 1:
+            raise Unknowable("")
+        return [_unknown_source(self.scene, name, self._dice(0))]
 
 
-class _DrawnPath(Path):
-    def __init__(self, heard: Path, dice: list[float], is_all_round: bool) -> None:
-        self.track, self.time_s, self.onsets = heard.track, heard.time_s, heard.onsets
-        self.azimuth_belief = self.distance_belief = None
-        self._heard, self._dice, self._is_all_round = heard, dice, is_all_round
-
-    @cached_property
-    def azimuth_deg(self) -> np.ndarray | None:
-        if not (belief := self._heard.azimuth_belief):
-            return self._heard.azimuth_deg
-        values = belief.draw(*self._dice[1:3]) + quantile(self._dice[3]) * AZIMUTH_OFFSET * belief.noise * sign(
-            belief.median
-        )
-        return values if self._is_all_round else values.clip(-90, 90)
-
-    @cached_property
-    def log_distance(self) -> np.ndarray | None:
-        if not (belief := self._heard.distance_belief):
-            return self._heard.log_distance
-        offset = np.hypot(LOG_DISTANCE_OFFSET_FLOOR, LOG_DISTANCE_OFFSET * belief.noise)
-        return belief.draw(*self._dice[4:6]) + quantile(self._dice[6]) * offset
-
-    @cached_property
-    def elevation_deg(self) -> np.ndarray | None:
-        return self._heard.elevation_deg
+def _sureness(track: Track) -> float:
+    """That its likeliest label is right. The confidence of an unknown sound is that this label is wrong."""
+    return 1 - track.confidence if track.label == UNKNOWN_LABEL else track.confidence
 
 
 def _labels(track: Track, name: str, best: Fit) -> list[tuple[float, float]]:
@@ -225,8 +198,8 @@ def _labels(track: Track, name: str, best: Fit) -> list[tuple[float, float]]:
         return []
     worth = {Fit.NO: 0.0, Fit.MAY_BE: MAY_BE if best <= Fit.MAY_BE else 0.0, Fit.KIND: 1.0, Fit.EXACT: 1.0}
     sure, others = track.confidence, track.other_labels
-    if track.label == UNKNOWN_LABEL and not own:  # Its confidence is that its likeliest label is wrong.
-        sure, own, others = (1 - sure, fit(others[0], name), others[1:]) if others else (0, own, others)
+    if track.label == UNKNOWN_LABEL and not own:
+        sure, own, others = (_sureness(track), fit(others[0], name), others[1:]) if others else (0, own, others)
     runners_up = zip(others, RUNNER_UP_SHARES, strict=False)
     named = [(sure, worth[own]), *(((1 - sure) * share, worth[fit(label, name)]) for label, share in runners_up)]
     return [*named, (1 - sum(share for share, _ in named), _share_of_labels(name))]
@@ -244,7 +217,7 @@ def _latin_hypercube(seed: int) -> list[list[float]]:
     return np.random.default_rng(abs(seed)).permuted(strata, axis=0).tolist()
 
 
-def _missed_sound(scene: Scene, name: str, dice: list[float]) -> Motion:
+def _unknown_source(scene: Scene, name: str, dice: list[float]) -> Motion:
     """A source of which nothing is known: anywhere, at any time, and as likely to move as not."""
     frames = max(round(scene.duration_s * FRAMES_PER_S), 1)
     count = min(frames, 3 * FRAMES_PER_S)

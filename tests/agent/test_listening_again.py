@@ -40,7 +40,7 @@ def ask(record):
 @pytest.mark.parametrize("name", ["elephant", "red tractor", "theremin"])
 @pytest.mark.parametrize("first", [track(UNKNOWN_LABEL, 60, confidence=0.9), track("cow", 60, confidence=0.3)])
 def test_a_sound_is_found_in_the_questions_words_and_cached(hears, ask, name, first):
-    asked = hears([first], [track(name, 60, confidence=0.9)])
+    asked = hears([first], [track(name, 60, confidence=0.8)])
     answer = ask(f"where is the {name}?")
     assert (answer.answer, [item.label for item in answer.evidence]) == ("on the left", [name])
     assert f"in place of the {first.label}" in answer.warnings[0]
@@ -98,7 +98,7 @@ def test_a_saved_scene_cannot_be_heard_again(hears, question):
 
 
 def test_batch_listens_again_once_for_a_name_and_guards_as_ask_does(hears, cli, record, tmp_path):
-    asked = hears([track(UNKNOWN_LABEL, 60)], [track("elephant", 60, confidence=0.9)])
+    asked = hears([track(UNKNOWN_LABEL, 60)], [track("elephant", 60, confidence=0.8)])
     prompts = ["is the elephant on the left?", "is there an elephant?", "is the theremin on the left?"]
     questions, out = tmp_path / "questions.jsonl", tmp_path / "answers.jsonl"
     questions.write_text("\n".join(json.dumps({"clip_id": "a", "type": "boolean", "prompt": p}) for p in prompts))

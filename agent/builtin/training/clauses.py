@@ -27,6 +27,7 @@ _MOMENT_VERBS = {
     "end": "~(end|end up|end up|finish|wind up)",
     "always": "~(stay|remain|keep)",
 }
+_STATES = ("distance<", "distance>", "distance=", "azimuth", "same_side", "opposite_sides", "separation", "angle")
 _DENYING_VERBS: list[tuple[str, Tense]] = [("~fail to", "base"), ("~avoid", "gerund"), ("~refrain from", "gerund")]
 _NO_MORE = re.compile(r"^(~\w+(?: up)?) (closer|nearer|farther|further|louder|faster|more)\b")
 _WINDOWS = ("first_seconds", "last_seconds", "after_seconds", "at_seconds", "between_seconds")
@@ -94,7 +95,7 @@ class ClauseWriter:
         return self.draw(self.rng.choice([line for line in self.grammar.whens[when] if line[0] != "^"]))
 
     def _vary_verb(self, part: Part) -> None:
-        is_state = part.predicate in PLACES or part.predicate.startswith(("distance<", "distance>", "azimuth"))
+        is_state = part.predicate in PLACES or part.predicate.startswith(_STATES)
         if is_state and part.text.startswith("~be ") and self.chance(0.35):
             part.when = self.rng.choice(["start", "start", "end", "end", "always"])
             part.text = self.draw(_MOMENT_VERBS[part.when]) + part.text.removeprefix("~be")

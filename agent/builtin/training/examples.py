@@ -15,6 +15,7 @@ from soundscene.queries.naming import stem
 _DROPPED_WHEN_TERSE = frozenset({"the", "a", "an", "does", "did", "do", "is", "was", ",", "'s", "its"})
 _DENIALS = frozenset({"not", "never", "no", "without", "neither", "nor", "nothing", "nobody", "none", "fail", "fails"})
 _QUANTIFIERS = {"only": "Only", "sole": "Only", "every": "Every", "each": "Every"}
+_MOMENT_VERBS = {"start": r"start\w*|beg[iau]n\w*", "end": r"end(s|ed|ing)?|finish\w*"}
 _TELLING = ("test", "quantity", "gap", "relation", "aspect")
 _MAX_WORDS, _MAX_STEPS = 44, 30
 
@@ -87,6 +88,8 @@ def _tie(word: str, mark: str, claim: Claim, target: Target, writer: TextWriter,
         return FREE
     tie = target.ties.get(word) if mark else None
     tie = tie or ("Not" if word in _DENIALS else _QUANTIFIERS.get(word))
+    if not mark and re.fullmatch(_MOMENT_VERBS.get(claim.part.when, ""), word):
+        tie = claim.part.when  # So a tree without the moment leaves its verb over.
     if tie in symbols:
         return tie or FREE
     if "unknown" in symbols and not mark and stem(word) in writer.grammar.drawn:

@@ -54,6 +54,7 @@ _TESTS = {
 }
 _STARTING = r"start\w*|beg[iau]n\w*|first|earlier|later|sooner|onset|in|up|enter\w*|audible|ahead|prior|or|join\w*|off"
 _COUNTS = {"at least": ">=", "at most": "<=", "more than": ">", "fewer than": "<", "less than": "<"}
+_BESIDE_M = 2
 _FLIPPED = {"<": ">", ">": "<", "=": "="}
 
 
@@ -71,6 +72,8 @@ def count_of(said: Sequence[str]) -> tuple[str, str] | None:
     text = " ".join(said)
     if text.startswith(("several", "multiple")):
         return ">", "1"
+    if found := re.match(r"(\d+) or (more|fewer|less)\b", text):
+        return ">=" if found[2] == "more" else "<=", found[1]
     found = re.match(rf"(?:({'|'.join(_COUNTS)}|exactly|only|just) (one|\d+)|(\d+))\b", text)
     if not found or text.startswith("at least one"):
         return None
@@ -105,7 +108,8 @@ def test_of(predicate: str, clause: Clause, objects: list[str], time: str) -> st
 def _comparison(quantity: str, sense: str, clause: Clause, other: str) -> str:
     values = clause.numbers("V")
     if quantity in get_args(PairQuantity):
-        return f'Apart({quantity}, {other}, "{sense}", {values[0] if values else 0.5 if sense == "<" else 0})'
+        implied = _BESIDE_M if quantity == "separation" else 0.5 if sense == "<" else 0
+        return f'Apart({quantity}, {other}, "{sense}", {values[0] if values else implied})'
     if quantity not in get_args(Quantity):
         return ""
     if len(values) > 1:

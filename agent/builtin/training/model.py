@@ -100,10 +100,16 @@ class Parser(nn.Module):
 
     @torch.no_grad()
     def save(self, words: list[str], path: Path) -> None:
-        """Both vectors of each word are summed. Matrices are stored in eight bits, with a scale for each row."""
+        """Both vectors of each word are summed."""
         kept = {name: value for name, value in self.state_dict().items() if not name.startswith(("own", "projection"))}
-        tensors: dict[str, np.ndarray] = {}
-        for name, value in (kept | {"word_vectors": self.eval().embed(torch.arange(len(words)))}).items():
-            tensors |= {name: value.numpy()} if value.dim() == 1 else quantise(name, value.numpy(), SCALES)
-        metadata = {"words": " ".join(words), "trained_words": str(self.trained_words), "symbols": symbol_names()}
-        PARSER.write(path, save(tensors, metadata))
+        kept["word_vectors"] = self.eval().embed(torch.arange(len(words)))
+        write_parser({name: value.numpy() for name, value in kept.items()}, words, self.trained_words, path)
+
+
+def write_parser(weights: dict[str, np.ndarray], words: list[str], trained_words: int, path: Path) -> None:
+    """Matrices are stored in eight bits, with a scale for each row."""
+    tensors: dict[str, np.ndarray] = {}
+    for name, value in weights.items():
+        tensors |= {name: value} if value.ndim == 1 else quantise(name, value, SCALES)
+    metadata = {"words": " ".join(words), "trained_words": str(trained_words), "symbols": symbol_names()}
+    PARSER.write(path, save(tensors, metadata))

@@ -116,7 +116,7 @@ class TextWriter(SubordinateWriter):
             self._fragment_choice: 20, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
             self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 55, self._presence: 10,
             self._amount_choice: 4, self._time_choice: 5, self._excepting: 4,
-            self._contrast: 28, self._two_places: 2, self._fronted: 14, self._with_foil: 5, self._phased: 6,
+            self._contrast: 50, self._two_places: 2, self._fronted: 14, self._with_foil: 5, self._phased: 6,
             self._long_winded: 20,
         }  # fmt: skip
 

@@ -1,6 +1,6 @@
 """The query that a drawn text means. This is the parser's target."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import get_args
 
@@ -89,7 +89,9 @@ def _subjects(text: Text, part: Part, clause: Clause, earlier: Mention | None, t
     is_choice, trees = text.topic != "question", []
     mentions = clause.of("S") or [Mention("S")]
     if len(mentions) > 2:  # "Which speaker, the man or the woman?" is about those two.
-        mentions = [mention for mention in mentions if not mention.text.startswith("wh")] or mentions
+        verb = next((mention.verb for mention in mentions if mention.text.startswith("wh")), "")
+        named = [mention for mention in mentions if not mention.text.startswith("wh")]
+        mentions = [replace(mention, verb=mention.verb or verb) for mention in named] or mentions
     for mention in mentions:
         stands_for = ""
         has_context = earlier and earlier.role == "C" and text.form not in ("which", "count")

@@ -92,7 +92,7 @@ def test_a_poor_track_gives_no_choice():
 
 def test_a_sibling_label_is_used_and_said():
     result = answer(
-        scene(track("female speech", distance=(3, 1), confidence=0.6, other_labels=["male speech"])),
+        scene(track("female speech", distance=(3, 1), confidence=0.85, other_labels=["male speech"])),
         "Did the man approach?",
     )
     assert result.text.startswith('Yes. Taking "man" to mean the woman.')

@@ -51,6 +51,20 @@ def test_a_relative_clause_does_not_open_a_question(question, is_closed):
     assert bool(options_of(question, ())) == is_closed
 
 
+@pytest.mark.parametrize(
+    ("question", "is_closed"),
+    [
+        ("Did it ever go left or right?", True),
+        ("Did it move or not?", True),
+        ("Is anyone moving or is it all still?", False),
+        ("Does it go left, right, or not at all?", False),
+        ("Any idea if it went left or right?", False),
+    ],
+)
+def test_alternatives_take_a_yes_where_either_will_do(question, is_closed):
+    assert bool(options_of(question, ())) == is_closed
+
+
 def test_a_name_typed_as_two_words_is_joined():
     assert tokens("the air plane and the door bell") == ["the", "airplane", "and", "the", "door bell"]
 

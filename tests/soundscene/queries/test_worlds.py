@@ -60,3 +60,41 @@ def test_asking_what_a_sound_did_makes_a_doubtful_track_likelier_to_be_it():
 def test_the_same_question_gets_the_same_probability():
     walker = track(**NOISY, azimuth=(0, 14))
     assert len({chance('Any("man", leftward)', walker) for _ in range(3)}) == 1
+
+
+def test_only_a_clean_scene_shows_that_a_sound_taken_for_granted_did_nothing():
+    walker = NOISY | {"distance": (3, 1), "other_labels": ["female speech"]}
+    clean, murky = (track(**walker | {"confidence": confidence}) for confidence in (0.94, 0.6))
+    finding = run(scene(clean), 'Any("cow", nears)')
+    assert (finding.answer, finding.explanation) == ("No", "No cow was heard.")
+    finding = run(scene(murky), 'Any("cow", recedes)')
+    assert (finding.answer, finding.probability) == (CANNOT_TELL, pytest.approx(0.5, abs=0.1))
+    assert "may have been missed" in finding.explanation
+
+
+def test_a_clear_voice_is_not_taken_for_its_runner_up():
+    man = track(**NOISY, distance=(3, 1), other_labels=["female speech"])
+    assert run(scene(man), 'Any("woman", nears)').answer == CANNOT_TELL
+
+
+@pytest.mark.parametrize("trait", ["closer_then_farther", "both_change", "approaches", "leftward"])
+def test_a_murky_track_that_shows_nothing_rules_out_no_movement(trait):
+    blank = {"azimuth_noise_deg": 25, "distance_noise": 0.4}
+    blank |= {"azimuth_change_probability": 0.35, "distance_change_probability": 0.35}
+    assert run(scene(track(confidence=0.6, **blank)), f'Any("man", {trait})').answer == CANNOT_TELL
+
+
+def test_a_murky_track_still_shows_a_plain_movement():
+    walker = track(azimuth=(40, -40), confidence=0.6, azimuth_noise_deg=10, azimuth_change_probability=0.99)
+    assert [run(scene(walker), f'Any("man", {way})').answer for way in ("rightward", "leftward")] == ["Yes", "No"]
+
+
+def test_a_brief_track_says_less_against_a_movement_than_a_long_one():
+    steady = {"confidence": 0.7, "azimuth_noise_deg": 15, "azimuth_change_probability": 0.02}
+    brief, long = (chance('Any("man", direction_changes)', track(span=(0, end_s), **steady)) for end_s in (1, 5))
+    assert long < 0.2 < brief
+
+
+def test_a_distance_is_less_sure_than_its_change():
+    walker = track(**NOISY, distance=(3, 1.2))
+    assert chance('Any("man", During(Is(distance, "<", 1.5), end))', walker) < 0.8 < chance('Any("man", nears)', walker)

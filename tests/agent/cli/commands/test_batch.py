@@ -187,3 +187,8 @@ def test_forced_choice_and_calibration():
     overall = score([sure, sure, sure, sure | {"answer": "No"}, unsure])[0]
     assert (overall.right_when_forced, overall.committed, overall.right_when_committed) == (4, 4, 3)
     assert overall.calibration_error == pytest.approx((4 * 0.2 + 0.45) / 5)
+
+
+def test_a_boolean_question_with_alternatives_gets_a_yes_or_a_no(batch, tmp_path):
+    batch([CLOSER | {"prompt": "Did the man come closer or move away?"}], "--reasoner", "builtin")
+    assert [(row["predicted"], row["probability"]) for row in rows_in(tmp_path)] == [("Yes", 1)]

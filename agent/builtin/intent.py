@@ -1,0 +1,42 @@
+"""What kind of answer is wanted. The network's tree says what to check; the question's form and choices say this."""
+
+import re
+from collections.abc import Sequence
+
+from agent.builtin import words
+from soundscene.answers import NO, YES
+from soundscene.queries.language import LITERAL, Node
+from soundscene.queries.makers import says_whose
+from soundscene.queries.naming import kinds_named
+from soundscene.vocabulary import is_a
+
+_WHO = re.compile(r"\b(?:who|which (?:person|speaker|talker|one|of them))\b(.*)")
+
+
+def as_meant(tree: Node, question: str, choices: Sequence[str]) -> Node:
+    if tree.name == LITERAL and tree.kind == "sounds" and not choices and len(words.tokens(question)) == 1:
+        return Node("Any", "truth", (tree, Node("heard", "test")))  # "Chainsaw?"
+    if tree.name not in ("Choose", "Where", "Top"):
+        return tree
+    takes_verdict = {option.strip(" .").title() for option in words.options_of(question, choices)} == {YES, NO}
+    if takes_verdict and "or" in words.split(question) and tree.name != "Top":
+        return Node("Any", "truth", tree.arguments)
+    if (
+        tree.kind == "sounds"
+        and _asks_who_made(question, tree[0])
+        and (not choices or any(map(_names_talker, choices)))
+    ):
+        return Node("Makers", "sounds", (tree,))
+    return tree
+
+
+def _asks_who_made(question: str, sounds: Node) -> bool:
+    """ "Who coughed?" already names the sound, so it asks for something else."""
+    found = _WHO.search(" ".join(words.split(question)))
+    after = words.tokens(found[1]) if found else []
+    verb = next((word for word in after if word not in words.FUNCTION_WORDS), "")
+    return verb in sounds.names and not any(says_whose(kind) or kind == "person" for kind in kinds_named(verb))
+
+
+def _names_talker(choice: str) -> bool:
+    return any(is_a(kind, "speech") for token in words.tokens(choice) for kind in kinds_named(token))

@@ -1,0 +1,81 @@
+"""Questions that are easily taken for others. All wording is model-written."""
+
+import pytest
+
+from agent.builtin import answer
+from agent.builtin.parser import Reading, parse
+from agent.builtin.readings import agreed
+from agent.builtin.symbols import equates_strangers
+from soundscene import queries
+from soundscene.answers import CANNOT_TELL
+from tests.tracks import scene, track
+
+HOME = scene(
+    track(azimuth=40),
+    track("female speech", -50, (3, 1)),
+    track("dog", 30, 2.2),
+    track("coughing", 42, span=(1, 2)),
+    track("knock", -5, 4, span=(3, 4)),
+    track("laughter", -50, 1.2, span=(4, 5)),
+)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("who coughed?", "the man"),
+        ("who was laughing?", "the woman"),
+        ("who laughed, the man or the woman?", "the woman"),
+        ("who sneezed?", "nobody"),
+        ("who barked?", "the dog"),
+        ("who is closer, the man or the knock?", "the man"),
+        ("is the man with the dog?", "Yes"),
+        ("is the woman with the dog?", "No"),
+        ("did the woman ever move left or right?", "No"),
+        ("did the woman come closer or change direction at all?", "Yes"),
+        ("is anyone on the left or right?", "Yes"),
+        ("is the woman on the left or right?", "on the right"),
+        ("dog?", "Yes"),
+    ],
+)
+def test_the_answer_is_of_the_kind_that_was_asked_for(question, expected):
+    assert answer(HOME, question).answer == expected
+
+
+def test_a_maker_is_chosen_among_talkers():
+    assert answer(HOME, "who coughed?", ["The woman", "The man", "Nobody"]).answer == "The man"
+
+
+def test_a_sound_far_from_every_talker_has_no_known_maker():
+    result = answer(HOME, "who knocked?")
+    assert result.text.startswith("Cannot tell. No talker was heard at the place of the knock.")
+
+
+def test_the_choices_yes_and_no_make_either_alternative_do():
+    question = "did the dog or the woman move?"
+    assert [answer(HOME, question, choices).answer for choices in ((), ("Yes", "No"))] == ["the woman", "Yes"]
+
+
+@pytest.mark.parametrize("subject", ["they", "the man and the dog"])
+def test_starting_on_a_side_is_not_being_there(subject):
+    parting = scene(track(azimuth=50), track("dog", azimuth=(30, -70, -70)))
+    verbs = ("start", "end up")
+    assert [answer(parting, f"did {subject} {verb} on the same side?").answer for verb in verbs] == ["Yes", "No"]
+
+
+@pytest.mark.parametrize(("name", "is_senseless"), [("dog", True), ("speaker", False), ("person", False)])
+def test_a_reading_may_not_equate_sounds_of_different_kinds(name, is_senseless):
+    assert equates_strangers(queries.parse(f'Any("man", Among("{name}"))')) == is_senseless
+
+
+def test_a_reading_without_a_direction_leaves_the_side_over():
+    readings = parse("Do the footsteps on the left approach?")
+    assert all(("left" in reading.left_over) == ("left" not in str(reading.tree)) for reading in readings)
+    assert readings
+
+
+@pytest.mark.parametrize(("rival", "expected"), [('Any("man", still)', "No"), ('Any("man", front)', CANNOT_TELL)])
+def test_a_reading_that_only_lacks_a_word_is_no_rival(rival, expected):
+    whole = Reading(queries.parse('Any(Where("man", left), still)'), 0.4, ())
+    readings = [Reading(queries.parse(rival), 0.6, ("left",)), whole]
+    assert agreed(scene(track()), readings, (), frozenset())[0].finding.answer == expected
