@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from soundscene.errors import InputError
-from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames, to_polar, unit_vectors
+from soundscene.geometry import FRAMES_PER_S, fold_deg, to_frames, to_polar, unit_vectors, wrap_deg
 from soundscene.io.files import open_text
 from soundscene.io.writing import write_file
 from soundscene.records import Scene, Track
@@ -197,19 +197,28 @@ def _headerless_columns(lines: dict[int, list[str]]) -> tuple[str, ...]:
         longest = np.abs(table[:, first : first + 3]).max(1)
         return bool(longest.max() <= _MAX_AXIS and np.median(longest) > 0)
 
+    def has_decimals(column: int) -> bool:
+        return bool((table[:, column] % 1).any())
+
+    if width in (5, 6) and has_vectors(2) and any(map(has_decimals, (2, 3, 4) if width == 5 else (2,))):
+        return ("frame", "class", *_AXES, "distance")[:width]
     if width in (6, 7) and has_vectors(3):
         return (*_COLUMNS_STARSS[:3], *_AXES, "distance")[:width]
-    if width == 5 and has_vectors(2) and (table[:, 2:] % 1).any():
-        return ("frame", "class", *_AXES)
-    # A last column of only 0 and 1 is the on-screen flag, which makes the one before it a distance.
+    # A last column of only 0 and 1 is the on-screen flag, unless it follows elevations: then it stands for no distance.
     if width in (6, 7) and np.isin(table[:, -1], (0, 1)).all():
-        return _COLUMNS_2025 if width == 6 else (*_COLUMNS_STARSS, "onscreen")
+        if width == 7:
+            return (*_COLUMNS_STARSS, "onscreen")
+        is_raised = np.abs(table[:, 4]).max() <= 90 and not table[:, 5].any()
+        is_all_round = table[:, 4].min() < 0 or (np.abs(wrap_deg(table[:, 3])) > 90).any()
+        return _COLUMNS_STARSS if is_raised and is_all_round else _COLUMNS_2025
     # Submissions leave the source out. Their third column is then no list of ids, and their fifth no elevation.
+    ends_in_cm = width == 5 and np.median(table[:, 4]) > 90
     if width in (4, 5):
-        negative, large = table[:, 2].min() < 0, table[:, 2].max() > _MAX_SOURCES_WITH_ONE_ID
-        if negative or (large and (width == 4 or table[:, 4].max() > 90)):
+        ends_in_distance = width == 5 and (table[:, 4].max() > 90 or (table[:, 4].min() > 0 and has_decimals(4)))
+        is_large = table[:, 2].max() > _MAX_SOURCES_WITH_ONE_ID
+        if table[:, 2].min() < 0 or (is_large and (width == 4 or ends_in_distance)):
             return ("frame", "class", *_COLUMNS_STARSS[3:])[:width]
-    if width not in (5, 6):
+    if width not in (5, 6) or ends_in_cm:
         raise InputError(f"line {first_line} has {width} columns; add a header such as {','.join(_COLUMNS_2025)}")
     return _COLUMNS_STARSS[:width]
 
