@@ -210,13 +210,13 @@ def _check_field(spectra: Spectra, matrix: np.ndarray, reading: Reading) -> np.n
     mix = np.full(matrix.shape[1], 1 / matrix.shape[1])
     peaks = {name: spectra.peaks(at) for at, name in enumerate("WYZX") if at and matrix[at].any()}
     unrelated = {name for name, own in peaks.items() if max(own.near, own.far) < _RELATED_SCORE}
-    # A source in the open that lies on one axis leaves the others unrelated too, but then no power is missing.
-    on_axis = abs(spectra.excess_db()) < _ON_AXIS_DB and spectra.excess_spread_db() < _STEADY_SPREAD_DB
+    # A diffuse field, or a source in the open on one axis, leaves channels unrelated too, but no power is missing.
+    is_balanced = abs(spectra.excess_db()) < _ON_AXIS_DB and spectra.excess_spread_db() < _STEADY_SPREAD_DB
     # Loud noise can hide one channel's relation, but does not leave that channel weak.
     powers = spectra.midrange_powers()
     weak = {name for name, power in zip("WYZX", powers, strict=True) if power < powers[0] * _WEAK_AXIS_RATIO}
     is_suspect = len(unrelated) > 1 or (unrelated & weak) - {"Z"}
-    if {"Y", "X"} <= unrelated or (is_suspect and not on_axis):
+    if is_suspect and not is_balanced:
         cause = "Some channels are dead, hold only noise or are separate microphones, and not a sound field"
         raise _NoDirection(cause, mix, sure)
     near = max(own.near for own in peaks.values())

@@ -79,6 +79,12 @@ def test_a_source_up_front_left_is_not_taken_for_raw_capsules(clips, place, refl
     assert_no_positions((1 + unit_vectors([45, -45, 135, -135], [35, -35, -35, 35]) @ ways.T) / 2 @ waves, "array")
 
 
+def test_a_diffuse_field_is_ambix_but_four_equal_noises_are_not():
+    noises = np.random.default_rng(0).normal(0, 0.1, (4, 5 * SAMPLE_RATE))
+    assert checked(noises * [[1], *[[3**-0.5]] * 3]).warnings == ()
+    assert_no_positions(noises, "separate microphones")
+
+
 def test_a_z_that_only_hisses_costs_the_elevation(clips):
     audio = checked(with_channel(clips["foa"], 2, hiss(clips["foa"], -36)))
     assert (audio.layout, audio.has_elevation, audio.warnings) == ("foa", False, (NO_ELEVATION_WARNING,))
