@@ -121,7 +121,8 @@ class Windows:
 def whole_mixture(audio: Audio) -> Tracklet:
     """All that is audible as one stream, with zeros for its place."""
     frames = np.flatnonzero(audible(audio))
-    band_power = np.concatenate([_cell_power(torch.from_numpy(span)).sum(1).numpy() for span in audio.spans()])
+    spans = audio.excerpt(np.arange(audio.frames)).spans()  # Without the part of a frame that may end it.
+    band_power = np.concatenate([_cell_power(torch.from_numpy(span)).sum(1).numpy() for span in spans])
     zeros, ones = np.zeros(len(frames), np.float32), np.ones(len(frames), np.float32)
     return Tracklet(
         frames=frames,
