@@ -26,8 +26,11 @@ class Source:
     def __init__(self, event: Event) -> None:
         self.events, self.last, self.frames = [event], event, len(event)
         self.sums = {name: getattr(event, name) * len(event) for name in SUMMED}
+        self.weakest_join = 1.0
+        """The least probability with which any of its parts were taken for one."""
 
-    def absorb(self, other: Source) -> None:
+    def absorb(self, other: Source, probability: float) -> None:
+        self.weakest_join = min(self.weakest_join, other.weakest_join, probability)
         self.events += other.events
         self.frames += other.frames
         self.last = max(self.last, other.last, key=lambda event: event.stop)
@@ -60,7 +63,7 @@ def associate(events: Sequence[Event], same_source: Scorer) -> list[Source]:
             probabilities = same_source(candidates, later) if candidates else []
             if max(probabilities, default=0) > 0.5:
                 recent.remove(earlier := candidates[np.argmax(probabilities)])
-                earlier.absorb(later)
+                earlier.absorb(later, max(probabilities))
                 recent.append(earlier)
             else:
                 joined.append(later)

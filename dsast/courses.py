@@ -9,6 +9,7 @@ import torch
 
 from dsast.association import Source
 from dsast.echoes import steadiness
+from dsast.events import unit
 from dsast.judges import Evidence
 from dsast.tracklets import Tracklet
 from dsast.windows import WINDOW_FRAMES
@@ -90,6 +91,9 @@ class Courses:
             "is_foa": layout == "foa",
             "vehicle": source.mean("scores") @ [is_a(label, "vehicle") for label in labels],
             "real": np.mean([event.probability for event in source.events]),
+            "weakest_join": np.log(1.001 - source.weakest_join),
+            "one_voice": _likeness_of_halves(source, "voice_embedding"),
+            "one_timbre": _likeness_of_halves(source, "timbre_embedding"),
             "activity": tracklet.activity.mean(),
             "end_activity": min(tracklet.activity[:3].mean(), tracklet.activity[-3:].mean()),
             "share": tracklet.share.mean(),
@@ -110,6 +114,13 @@ class Courses:
             "level_and_drr_agree": way_by_drr * by_level,
             **steadiness([event.echoes for event in source.events if event.echoes])._asdict(),
         }
+
+
+def _likeness_of_halves(source: Source, embedding: str) -> float:
+    """Two talkers who were taken for one would seem to walk."""
+    each = np.stack([getattr(event, embedding) * len(event) for event in source.events])
+    first, last = (unit(half.sum(0)) for half in np.array_split(each, 2))
+    return float(first @ last)
 
 
 def _smoothed(tracklet: Tracklet, *courses: np.ndarray) -> np.ndarray:

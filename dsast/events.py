@@ -9,7 +9,8 @@ import numpy as np
 
 from dsast.echoes import Echoes
 from dsast.peaks import MARGIN_FRAMES
-from dsast.segmentation import Segmenter
+from dsast.pieces import pieces
+from dsast.segmentation import Segment, Segmenter
 from dsast.streams import masked_mel, tag_streams
 from dsast.tracklets import Tracklet
 from dsast.windows import Progress, stage
@@ -96,8 +97,8 @@ def detect_events(audio: Audio, tracklets: list[Tracklet], tagger: Tagger, progr
     return sorted(events, key=lambda event: (event.start, -event.level_db))
 
 
-def unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (np.sqrt(vector @ vector) + 1e-9)
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.sqrt(np.vecdot(vectors, vectors, keepdims=True)) + 1e-9)
 
 
 def _taken(tracklets: list[Tracklet]) -> Iterator[list[Tracklet]]:
@@ -111,30 +112,39 @@ def _taken(tracklets: list[Tracklet]) -> Iterator[list[Tracklet]]:
 def _events(
     audio: Audio, stream: int, tracklet: Tracklet, tags: dict[str, np.ndarray], segmenter: Segmenter, tagger: Tagger
 ) -> Iterator[Event]:
+    for segment in _segments(audio, tracklet, tags, segmenter):
+        rows, is_speech = segment.rows, bool(segment.scores[:, segmenter.is_speech].any())
+        own = tracklet.only(slice(rows[0], rows[-1] + 1))
+        scores = segment.scores.mean(0)
+        if not is_speech:
+            shares = tagger.event_shares(tags["probabilities"][rows], tags["projected"][rows], scores > 0)
+            scores = shares * scores.sum()
+        yield Event(
+            stream=stream,
+            tracklet=own,
+            surroundings=tracklet.between(own.frames[0] - MARGIN_FRAMES, own.frames[-1] + 1 + MARGIN_FRAMES),
+            scores=scores,
+            family_scores=scores @ segmenter.members,
+            is_speech=is_speech,
+            is_second=segment.is_second,
+            sound_embedding=unit(tags["sound_embedding"][rows].mean(0)),
+            grounding_embedding=tags["grounding_embedding"][rows].mean(0),
+            voice_embedding=np.zeros(voice.WIDTH, np.float32),
+            timbre_embedding=unit(tags["voice_embedding"][rows].mean(0)) * is_speech,
+            echoes=Echoes.of(audio, own) if audio.channels > 1 else None,
+            rise_db=_rise_db(own, tracklet.between(own.frames[0] - FLOOR_FRAMES, own.frames[-1] + FLOOR_FRAMES)),
+        )
+
+
+def _segments(audio: Audio, tracklet: Tracklet, tags: dict[str, np.ndarray], segmenter: Segmenter) -> Iterator[Segment]:
+    """In pieces, with the tracklet's rows."""
     activity = tracklet.activity * (audio.channels > 1)
     for run in (np.searchsorted(tracklet.frames, frames) for frames in runs(tracklet.frames)):
-        for segment in segmenter.segments(tags["probabilities"][run], tracklet.power[run], activity[run]):
-            rows, is_speech = run[segment.rows], bool(segment.scores[segmenter.is_speech].any())
-            own = tracklet.only(slice(rows[0], rows[-1] + 1))
-            scores = segment.scores
-            if not is_speech:
-                shares = tagger.event_shares(tags["probabilities"][rows], tags["projected"][rows], scores > 0)
-                scores = shares * scores.sum()
-            yield Event(
-                stream=stream,
-                tracklet=own,
-                surroundings=tracklet.between(own.frames[0] - MARGIN_FRAMES, own.frames[-1] + 1 + MARGIN_FRAMES),
-                scores=scores,
-                family_scores=scores @ segmenter.members,
-                is_speech=is_speech,
-                is_second=segment.is_second,
-                sound_embedding=unit(tags["sound_embedding"][rows].mean(0)),
-                grounding_embedding=tags["grounding_embedding"][rows].mean(0),
-                voice_embedding=np.zeros(voice.WIDTH, np.float32),
-                timbre_embedding=unit(tags["voice_embedding"][rows].mean(0)) * is_speech,
-                echoes=Echoes.of(audio, own) if audio.channels > 1 else None,
-                rise_db=_rise_db(own, tracklet.between(own.frames[0] - FLOOR_FRAMES, own.frames[-1] + FLOOR_FRAMES)),
-            )
+        for segment in segmenter.segments(tags["probabilities"][run], activity[run]):
+            rows, is_speech = run[segment.rows], segment.scores[:, segmenter.is_speech].any()
+            character = unit(tags["voice_embedding" if is_speech else "sound_embedding"][rows])
+            for piece in pieces(np.c_[character, tracklet.source_embedding[rows]], tracklet.power[rows]):
+                yield Segment(rows[piece], segment.scores[piece], segment.is_second)
 
 
 def _rise_db(own: Tracklet, around: Tracklet) -> float:

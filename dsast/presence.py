@@ -6,7 +6,7 @@ import numpy as np
 
 from dsast.events import Event
 from dsast.judges import Evidence
-from dsast.segmentation import MAX_EVENT_FRAMES
+from dsast.pieces import MAX_FRAMES
 from soundscene.geometry import wrap_deg
 
 NEARBY_FRAMES = 15
@@ -21,9 +21,7 @@ def presence_evidence(events: Sequence[Event]) -> Iterator[Evidence]:
     """`events` are in order of onset."""
     starts = np.array([event.start for event in events])
     for event in events:
-        first, last = np.searchsorted(
-            starts, [event.start - MAX_EVENT_FRAMES - NEARBY_FRAMES, event.stop + NEARBY_FRAMES]
-        )
+        first, last = np.searchsorted(starts, [event.start - MAX_FRAMES - NEARBY_FRAMES, event.stop + NEARBY_FRAMES])
         nearby = [
             other
             for other in events[int(first) : int(last)]

@@ -13,14 +13,12 @@ ONSET_COST = 1.5
 DETECTION_BIAS = 0.6
 """Segmenting errs toward finding too much, since each event is judged afterwards."""
 ACTIVITY_WEIGHT = 0.85
-MAX_EVENT_FRAMES = 30
-"""Longer runs are cut, so that two sources in turn are never one event for long. Association joins the pieces."""
 
 
 class Segment(NamedTuple):
     rows: np.ndarray
     scores: np.ndarray
-    """(label,): the mean probability of the labels that could be this sound, and 0 for the rest."""
+    """(row, label): the probability of the labels that could be this sound, and 0 for the rest."""
     is_second: bool
     """Whether it sounds under another that is not speech."""
 
@@ -35,8 +33,8 @@ class Segmenter:
         self.members = root[:, None] == np.unique(root)
         """(label, family)"""
 
-    def segments(self, probabilities: np.ndarray, power: np.ndarray, activity: np.ndarray) -> Iterator[Segment]:
-        """Of frames without a gap, from their probabilities (frame, label), and DSAST's power and activity (frame,)."""
+    def segments(self, probabilities: np.ndarray, activity: np.ndarray) -> Iterator[Segment]:
+        """Of frames without a gap, from their probabilities (frame, label), and DSAST's activity (frame,)."""
         # DSAST is the surer that something sounds, and the tagger only of what.
         total = probabilities.sum(1) + 1e-6
         lift = np.maximum(activity / total, 1)[:, None] ** ACTIVITY_WEIGHT
@@ -46,9 +44,9 @@ class Segmenter:
         second = self._decode(self._without(sounds, first), sounds.sum(1) - 1)
         layers = (voices, spoken), (self._without(sounds, second), first), (self._without(sounds, first), second)
         for own, families in layers:
-            for run in np.split(np.arange(len(families)), np.flatnonzero(np.diff(families)) + 1):
-                for rows in _pieces(run, power) if families[run[0]] >= 0 else []:
-                    yield Segment(rows, own[rows].mean(0), families is second)
+            for rows in np.split(np.arange(len(families)), np.flatnonzero(np.diff(families)) + 1):
+                if families[rows[0]] >= 0:
+                    yield Segment(rows, own[rows], families is second)
 
     def _without(self, probabilities: np.ndarray, families: np.ndarray) -> np.ndarray:
         return probabilities * ~(self.members.T[families] & (families >= 0)[:, None])
@@ -81,13 +79,3 @@ def _viterbi(evidence: np.ndarray) -> np.ndarray:
     for origin in origins[:0:-1]:
         path.append(origin[path[-1]])
     return (np.array(path[::-1]) + 1) % len(states) - 1
-
-
-def _pieces(rows: np.ndarray, power: np.ndarray) -> Iterator[np.ndarray]:
-    """Cut at the quietest frames."""
-    shortest = MAX_EVENT_FRAMES // 3
-    while len(rows) > MAX_EVENT_FRAMES:
-        cut = shortest + int(power[rows[shortest : min(MAX_EVENT_FRAMES, len(rows) - shortest) + 1]].argmin())
-        yield rows[:cut]
-        rows = rows[cut:]
-    yield rows

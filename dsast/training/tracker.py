@@ -42,14 +42,15 @@ class Kind(NamedTuple):
     """To the recipe."""
 
 
-SCENES = 4_500
+SCENES = 4_900
 KINDS = [
-    Kind(0.46, 5, 0.75, 0.05, {"source_counts": {1: 1}}),  # Lone sources teach motion cheaply.
-    Kind(0.24, 5, 0.5, 0.1, {}),
+    Kind(0.42, 5, 0.75, 0.05, {"source_counts": {1: 1}}),  # Lone sources teach motion cheaply.
+    Kind(0.22, 5, 0.5, 0.1, {}),
+    Kind(0.08, 5, 0.9, 0.05, {"source_counts": {2: 1}, "turn_taking_share": 1}),
     Kind(0.05, 5, 0.5, 0.7, {"source_counts": {0: 1}}),
-    Kind(0.1, 10, 0.2, 0.3, {"scripts": {"one place": 0.5, "under speech": 0.5}}),
+    Kind(0.09, 10, 0.2, 0.3, {"scripts": {"one place": 0.5, "under speech": 0.5}}),
     Kind(0.05, 10, 0.2, 0.05, {"scripts": {"road": 1}}),
-    Kind(0.1, 20, 0.4, 0.1, {"scripts": {"meeting": 0.6, "wanderer": 0.4}}),
+    Kind(0.09, 20, 0.4, 0.1, {"scripts": {"meeting": 0.6, "wanderer": 0.4}}),
 ]
 STEPS = 2_000
 BATCH_SIZE = 256

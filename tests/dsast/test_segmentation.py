@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from dsast.segmentation import MAX_EVENT_FRAMES, Segmenter
+from dsast.segmentation import Segmenter
 
 LABELS = ["male speech", "female speech", "coughing", "knock", "footsteps", "clapping", "music", "cello"]
 
@@ -13,8 +11,8 @@ def heard(frames, *sounds, active=()):
     probabilities = np.full((frames, len(LABELS)), 1e-3)
     for label, start, stop, probability in sounds:
         probabilities[start:stop, LABELS.index(label)] = probability
-    segments = Segmenter(LABELS).segments(probabilities, np.ones(frames), np.isin(np.arange(frames), active) * 1.0)
-    return sorted((int(each.rows[0]), int(each.rows[-1]) + 1, LABELS[each.scores.argmax()]) for each in segments)
+    segments = Segmenter(LABELS).segments(probabilities, np.isin(np.arange(frames), active) * 1.0)
+    return sorted((int(each.rows[0]), int(each.rows[-1]) + 1, LABELS[each.scores.sum(0).argmax()]) for each in segments)
 
 
 def test_sounds_in_turn_from_one_place_keep_their_own_names():
@@ -43,10 +41,3 @@ def test_a_flicker_is_no_event_and_a_dip_is_no_pause():
 def test_a_brief_sound_that_dsast_is_sure_of_is_found_though_the_tagger_is_not():
     faint = ("footsteps", 5, 8, 0.1)
     assert (heard(15, faint), heard(15, faint, active=range(5, 8))) == ([], [(5, 8, "footsteps")])
-
-
-@given(st.integers(1, 200))
-def test_a_long_sound_is_cut_into_pieces_that_lose_no_frame(frames):
-    pieces = heard(frames, ("music", 0, frames, 0.99))
-    assert [frame for start, stop, _ in pieces for frame in range(start, stop)] == list(range(frames))
-    assert max(stop - start for start, stop, _ in pieces) <= MAX_EVENT_FRAMES
