@@ -1,14 +1,17 @@
 """The records that pass between hearing and reasoning, and that users store."""
 
+from datetime import datetime
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 UNKNOWN_LABEL = "unknown sound"
 
 Layout = Literal["mono", "stereo", "foa"]
 """`stereo` is any two channels: a coincident pair, a head or a spaced pair."""
+
+ClockSource = Literal["given", "bwf", "container", "name"]
 
 
 class Record(BaseModel):
@@ -43,6 +46,16 @@ class Track(Record):
         return self
 
 
+class Clock(Record):
+    """When a recording began, and how that is known."""
+
+    start: Annotated[datetime, PlainSerializer(datetime.isoformat, return_type=str)] | None = Field(
+        None, description="Null if unknown. Without a zone, it is what the recorder's own clock showed."
+    )
+    source: ClockSource | None = None
+    note: str = Field("", description="What was assumed, or why there is no start.")
+
+
 class Scene(Record):
     """All that was heard in one recording."""
 
@@ -52,3 +65,4 @@ class Scene(Record):
     warnings: list[str] = []
     tracks: list[Track]
     listened_for: list[str] = Field([], description="The labels that were on offer, heard or not.")
+    clock: Clock | None = Field(None, exclude_if=lambda clock: clock is None)
