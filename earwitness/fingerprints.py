@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,9 @@ from earwitness.inputs import files_in
 from soundscene.io.channels import Selection
 
 _PACKAGES = ("agent", "prompts", "earwitness", "sci_phi", "dsast", "grounding", "audionn", "soundscene")
+_SAMPLE_BYTES = 4096
+_COARSEST_TICK_S = 2
+"""FAT keeps file times to two seconds."""
 
 
 def digest(*values: object) -> str:
@@ -36,6 +40,26 @@ def file_state(path: Path) -> tuple[object, ...]:
     except OSError:
         return (str(path),)  # Reading it will say what is wrong.
     return str(path.resolve()), status.st_size, status.st_mtime_ns
+
+
+def quick_key(path: Path) -> str | None:
+    """Stands for the content of a file that stays where it is, and reads next to none of it.
+
+    No copy can keep the inode's change time. Memory cards have no such time, so three samples of the content count too.
+    None for a file written so lately that another write could leave its times as they are.
+    """
+    try:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            samples = hashlib.sha256()
+            for at in (0, status.st_size // 2, max(status.st_size - _SAMPLE_BYTES, 0)):
+                file.seek(at)
+                samples.update(file.read(_SAMPLE_BYTES))
+    except OSError:
+        return None
+    if any(abs(time.time() - changed) < _COARSEST_TICK_S for changed in (status.st_mtime, status.st_ctime)):
+        return None
+    return digest(file_state(path), status.st_ino, status.st_ctime_ns, samples.hexdigest())
 
 
 def settings_key(labels: Sequence[str], model: Path | None, selection: Selection) -> str:
