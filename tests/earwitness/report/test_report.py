@@ -26,28 +26,34 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH, and n
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all tests, since opening it costs more than any of them."""
     with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=CHROMIUM)) as chromium:
-        yield chromium
+        yield chromium.new_page(offline=True)
 
 
 @pytest.fixture
-def show(browser, tmp_path):
+def show(tab, tmp_path):
     """No page may log an error or ask for anything but itself."""
-    problems = []
+    file, problems = tmp_path / "page.html", []
+    listeners = {
+        "pageerror": lambda error: problems.append(error),
+        "console": lambda message: problems.append(message.text),
+        "request": lambda sent: sent.url.startswith(("blob:", "data:", file.as_uri())) or problems.append(sent.url),
+    }
 
-    def open_page(html, **settings):
-        (tmp_path / "page.html").write_text(html, encoding="utf-8")
-        page = browser.new_page(offline=True, **settings)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.goto((tmp_path / "page.html").as_uri())
-        page.on("request", lambda request: request.url.startswith(("blob:", "data:")) or problems.append(request.url))
-        return page
+    def open_page(html, width=1280, color_scheme="light"):
+        file.write_text(html, encoding="utf-8")
+        tab.set_viewport_size({"width": width, "height": 720})
+        tab.emulate_media(color_scheme=color_scheme)
+        tab.goto(file.as_uri())
+        return tab
 
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    for context in browser.contexts:
-        context.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert problems == []
 
 
@@ -204,7 +210,7 @@ def test_texts_stay_text(show):
 def test_an_hour_on_a_dark_phone(show):
     tracks = [track("dog" * 40, (-170, 170), (1, 6), span=(start, start + 3)) for start in range(0, 3600, 9)]
     html = report_page("long " * 30, scene(*tracks, duration_s=3600, layout="foa"))
-    page = show(html, viewport={"width": 360, "height": 700}, color_scheme="dark")
+    page = show(html, width=360, color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 29)"
     page.locator("#charts").press("End")
