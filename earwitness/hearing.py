@@ -15,13 +15,14 @@ from sci_phi import ACOUSTICS_FILE_NAME
 from soundscene.audio import Audio, read_audio
 from soundscene.errors import InputError
 from soundscene.io.channels import Selection
+from soundscene.io.sources import ByteSource, is_file_object
 from soundscene.records import Scene
 
 if TYPE_CHECKING:
     from dsast.listener import Listener
     from dsast.paper.listener import PaperListener
 
-type Source = str | Path | Audio | np.ndarray
+type Source = ByteSource | Audio | np.ndarray
 
 LONG_S = 30
 """A shorter recording is done before a bar could be read."""
@@ -37,16 +38,14 @@ def listen(
     progress: Callable[[float], None] | None = None,
     cache: bool = False,
 ) -> Scene:
-    """Track every sound in a file, an `Audio`, or an array (channels, samples) with its `rate`.
+    """Track every sound in a file, a binary file object, an `Audio`, or an array (channels, samples) with its `rate`.
 
     `labels` are texts to listen for beside the built-in ones. `model` is a folder that `train` wrote.
     `device` is where the models run: `auto` takes a CUDA GPU if there is one.
     `progress` is called with the share done, from 0 to 1. Without it, a long recording shows a bar on a terminal.
     With `cache`, a file's scene is kept on disk for next time, in the cache that `ask` uses.
     """
-    asked = [label.strip() for label in ([labels] if isinstance(labels, str) else labels)]
-    if not all(asked):
-        raise InputError('A label is empty; describe the sound, such as "a dog barking".')
+    asked = checked_labels(labels)
     file = CachedFile.of(source, SceneCache()) if cache and rate is None else None
     if not file:
         return _listen(audio_of(source, rate), asked, model, device, progress)
@@ -68,13 +67,22 @@ def _listen(
     return scene
 
 
+def checked_labels(labels: Sequence[str]) -> list[str]:
+    asked = [label.strip() for label in ([labels] if isinstance(labels, str) else labels)]
+    if not all(asked):
+        raise InputError('A label is empty; describe the sound, such as "a dog barking".')
+    return asked
+
+
 def audio_of(source: Source, rate: int | None) -> Audio:
-    if isinstance(source, str | Path | Audio):
+    if isinstance(source, str | Path | Audio) or is_file_object(source):
         if rate is not None:
             raise InputError("A rate goes only with an array; a file or an Audio has its own.")
         return source if isinstance(source, Audio) else read_audio(source)
     if rate is None:
-        raise InputError("Give a path, or an array (channels, samples) and its rate, as in listen(samples, 48000).")
+        raise InputError(
+            "Give a path, a binary file object, or an array (channels, samples) and its rate: listen(samples, 48000)."
+        )
     return Audio.from_array(source, rate)
 
 

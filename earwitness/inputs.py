@@ -8,6 +8,7 @@ from soundscene.errors import InputError
 from soundscene.io.channels import LayoutOption, Numbers
 from soundscene.io.dcase import read_labels
 from soundscene.io.files import read_scene
+from soundscene.io.sources import STDIN, standard_input
 from soundscene.records import Scene
 
 AUDIO_SUFFIXES = frozenset(
@@ -21,6 +22,9 @@ SCENE_READERS = {".json": read_scene, ".csv": read_labels}
 def read_input(
     path: str | Path, layout: LayoutOption = "auto", channels: Numbers = None, stream: Numbers = None
 ) -> Audio | Scene:
+    """A dash stands for audio on stdin."""
+    if Path(path) == STDIN:
+        return read_audio(standard_input(), layout, channels, stream)
     reader = SCENE_READERS.get(Path(path).suffix.lower())
     return reader(path) if reader else read_audio(path, layout, channels, stream)
 

@@ -1,5 +1,6 @@
 """The options for listening, applied to whatever the user names: audio, a saved scene or a label file."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
 from soundscene.io.channels import LayoutOption, Numbers, Selection
+from soundscene.io.sources import STDIN
 from soundscene.records import Scene
 
 
@@ -64,7 +66,7 @@ class ListenOptions:
 
     def fingerprint(self, path: Path) -> str:
         """Changes whenever the file, these options, the weights or the program do."""
-        return digest(self.key, content_key(path))
+        return digest(self.key, os.urandom(16) if path == STDIN else content_key(path))
 
     @cached_property
     def key(self) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -15,11 +14,13 @@ from soundscene.geometry import FRAMES_PER_S
 from soundscene.io.channel_check import Verdict, check_channels
 from soundscene.io.channels import LayoutOption, Numbers, Reading, Selection, Stream, readings_of
 from soundscene.io.clipping import clipping_warning, is_clipped
-from soundscene.io.files import open_input
+from soundscene.io.joins import parts_of
 from soundscene.io.limits import Limits
+from soundscene.io.sources import ByteSource, opened, path_of, seekable
 from soundscene.io.spill import Spill
 from soundscene.io.track_names import TrackName
 from soundscene.io.wave import OUT_OF_STEP_WARNING
+from soundscene.io.window import Window
 from soundscene.records import Layout
 
 if TYPE_CHECKING:
@@ -126,24 +127,30 @@ class Audio:
             raise InputError(f"give floats or signed integers as (channels, samples), not {array.dtype} {array.shape}")
         if array.shape[0] > array.shape[1] > 0:
             raise InputError(f"the array's shape is {array.shape}; transpose it to (channels, samples)")
-        _check_limits(rate, len(array), array.shape[1] / max(rate, 1))
+        _check_format(rate, len(array))
+        _check_duration(array.shape[1] / rate)
         full_scale = -float(np.iinfo(array.dtype).min) if array.dtype.kind == "i" else 1.0
         step = int(rate)
         blocks = ((array[:, start : start + step] / full_scale, step) for start in range(0, array.shape[1], step))
         reading, *_ = readings_of([Stream(1, [TrackName("")] * len(array))], Selection.of(layout, channels))
-        spill, warnings = _gather({1: blocks}, reading)
-        return cls(*_converted(spill, reading, check_channels(spill, SAMPLE_RATE, reading), warnings))
+        clipped_s: dict[int, float] = {}
+        spill = _gather(_rows({1: blocks}, reading, clipped_s), reading)
+        verdict = check_channels(spill, SAMPLE_RATE, reading)
+        return cls(*converted(spill, reading, verdict, _clipping_warnings(clipped_s)))
 
 
 def read_audio(
-    path: str | Path, layout: LayoutOption = "auto", channels: Numbers = None, stream: Numbers = None
+    source: ByteSource, layout: LayoutOption = "auto", channels: Numbers = None, stream: Numbers = None
 ) -> Audio:
-    """Read an audio file, or the sound of a video. The options overrule what the file says about its channels."""
+    """Read audio, or the sound of a video, from a path or a binary file object.
+
+    The options overrule what the file says about its channels.
+    """
     from soundscene.io.media import Media  # Loading FFmpeg is slow, and saved scenes do not need it.
 
-    path, selection = Path(path), Selection.of(layout, channels, stream)
-    with open_input(path) as file:
-        media = Media(path, file)
+    selection = Selection.of(layout, channels, stream)
+    with opened(source) as file, seekable(file) as whole:
+        media = Media(parts_of(Window(whole)), path_of(source))
         best, *fallbacks = readings_of(media.streams, selection)
         audio = _read(media, best)
         if audio.layout == "mono" and fallbacks and (other := _read(media, fallbacks[0])).layout != "mono":
@@ -151,33 +158,66 @@ def read_audio(
         return audio
 
 
+class Intake:
+    """A reading's channels as they are decoded, and what was wrong with them."""
+
+    def __init__(self, media: Media, reading: Reading) -> None:
+        from soundscene.io.decoding import Decoder
+
+        known = () if media.is_live else media.parts
+        if reading.layout != "mono" and any(part.wave and part.wave.is_out_of_step for part in known):
+            reading = reading._replace(layout="mono", notice=OUT_OF_STEP_WARNING)
+        self.reading = reading
+        self._decoders = {channel.stream: Decoder(media, channel.stream) for channel in reading.channels}
+        self._lossy = [decoder for number, decoder in self._decoders.items() if number in media.lossy_codecs]
+        self._clipped_s: dict[int, float] = {}
+        for decoder in self._decoders.values():
+            _check_format(MIN_RATE, decoder.channels)
+
+    def rows(self) -> Iterator[np.ndarray]:
+        """(samples, channels) at SAMPLE_RATE, about a second at a time."""
+        streams: dict[int, Blocks] = {number: decoder.blocks() for number, decoder in self._decoders.items()}
+        return _rows(streams, self.reading, self._clipped_s, bool(self._lossy))
+
+    @property
+    def bits_per_s(self) -> float | None:
+        """For each channel, if the coding is lossy."""
+        return min((decoder.bits_per_s / decoder.channels for decoder in self._lossy), default=None)
+
+    def take_warnings(self) -> list[str]:
+        """Of the rows since the last call."""
+        damage = (warning for decoder in self._decoders.values() for warning in decoder.timeline.take_warnings())
+        clipping = _clipping_warnings(self._clipped_s)
+        self._clipped_s.clear()
+        return [*dict.fromkeys(damage), *clipping]
+
+
 def _read(media: Media, reading: Reading) -> Audio:
-    from soundscene.io.decoding import Decoder
-
-    if reading.layout != "mono" and any(part.wave and part.wave.is_out_of_step for part in media.parts):
-        reading = reading._replace(layout="mono", notice=OUT_OF_STEP_WARNING)
-    decoders = {channel.stream: Decoder(media, channel.stream) for channel in reading.channels}
-    for number, decoder in decoders.items():
-        _check_limits(MIN_RATE, decoder.channels, media.declared_s[number])
-    lossy = [decoder for number, decoder in decoders.items() if number in media.lossy_codecs]
-    spill, warnings = _gather({number: decoder.blocks() for number, decoder in decoders.items()}, reading, bool(lossy))
-    bits_per_s = min((decoder.bits_per_s / decoder.channels for decoder in lossy), default=None)
-    damage = dict.fromkeys(warning for decoder in decoders.values() for warning in decoder.timeline.warnings())
-    return Audio(
-        *_converted(spill, reading, check_channels(spill, SAMPLE_RATE, reading, bits_per_s), [*damage, *warnings])
-    )
+    intake = Intake(media, reading)
+    _check_duration(max(media.declared_s[channel.stream] for channel in reading.channels))
+    spill = _gather(intake.rows(), intake.reading)
+    verdict = check_channels(spill, SAMPLE_RATE, intake.reading, intake.bits_per_s)
+    return Audio(*converted(spill, intake.reading, verdict, intake.take_warnings()))
 
 
-def _check_limits(rate: int, channel_count: int, duration_s: float) -> None:
+def _check_format(rate: int, channel_count: int) -> None:
     if not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(f"a sample rate of {rate} Hz is outside {MIN_RATE} to {MAX_RATE} Hz; check the rate")
     if not 1 <= channel_count <= MAX_CHANNELS:
         raise InputError(f"it has {channel_count} channels; export 1 to {MAX_CHANNELS}")
+
+
+def _check_duration(duration_s: float) -> None:
     if duration_s > MAX_DURATION_S:
         raise InputError(f"it is longer than {MAX_DURATION_S // 3600} hours; split it into parts")
 
 
-def _converted(
+def check_length(samples: int) -> None:
+    if samples < round(MIN_DURATION_S * SAMPLE_RATE):
+        raise InputError(f"it holds {samples / SAMPLE_RATE:.2f} s of audio; give at least {MIN_DURATION_S} s")
+
+
+def converted(
     spill: Spill, reading: Reading, verdict: Verdict, warnings: Sequence[str]
 ) -> tuple[LazySamples, Layout, tuple[str, ...], Limits]:
     """Each span loses the DC offset and has its channels converted when it is read."""
@@ -186,24 +226,34 @@ def _converted(
     return samples, verdict.layout, notices, verdict.limits
 
 
-def _gather(streams: dict[int, Blocks], reading: Reading, lossy: bool = False) -> tuple[Spill, list[str]]:
-    """The reading's channels side by side at SAMPLE_RATE, and a warning if they are clipped."""
+def _gather(blocks: Iterable[np.ndarray], reading: Reading) -> Spill:
+    spill = Spill(1 if reading.layout == "mono" else len(reading.channels))
+    for rows in blocks:
+        spill.append(rows)
+        _check_duration(spill.length / SAMPLE_RATE)  # Not every header declares a length.
+    check_length(spill.length)
+    return spill
+
+
+def _rows(
+    streams: dict[int, Blocks], reading: Reading, clipped_s: dict[int, float], lossy: bool = False
+) -> Iterator[np.ndarray]:
+    """The reading's channels side by side at SAMPLE_RATE."""
     mixed = reading.layout == "mono"
-    clipped_s: dict[int, float] = {}
     positions = {number: [own.position for own in reading.channels if own.stream == number] for number in streams}
     sources = [_resampled(_picked(streams[number], own, mixed, lossy, clipped_s)) for number, own in positions.items()]
     arrival = [(number, position) for number, own in positions.items() for position in own]
     order = [arrival.index(channel[:2]) for channel in reading.channels]
-    spill = Spill(1 if mixed else len(order))
     for rows in (
         sources[0]
         if len(sources) == 1
         else _side_by_side(sources, [1 if mixed else len(own) for own in positions.values()])
     ):
-        spill.append(rows.mean(1, keepdims=True) if mixed else rows[:, order] if len(sources) > 1 else rows)
-    if spill.length < round(MIN_DURATION_S * SAMPLE_RATE):
-        raise InputError(f"it holds {spill.length / SAMPLE_RATE:.2f} s of audio; give at least {MIN_DURATION_S} s")
-    return spill, [clipping_warning(min(clipped_s), sum(clipped_s.values()))] if clipped_s else []
+        yield rows.mean(1, keepdims=True) if mixed else rows[:, order] if len(sources) > 1 else rows
+
+
+def _clipping_warnings(clipped_s: dict[int, float]) -> list[str]:
+    return [clipping_warning(min(clipped_s), sum(clipped_s.values()))] if clipped_s else []
 
 
 def _picked(blocks: Blocks, positions: list[int], mixed: bool, lossy: bool, clipped_s: dict[int, float]) -> Blocks:
@@ -216,7 +266,7 @@ def _picked(blocks: Blocks, positions: list[int], mixed: bool, lossy: bool, clip
         if is_clipped(used, lossy):
             clipped_s[round(duration_s)] = used.shape[1] / rate
         duration_s += used.shape[1] / rate
-        _check_limits(rate, len(samples), duration_s)  # Not every header declares a length.
+        _check_format(rate, len(samples))
         yield used.mean(0, keepdims=True) if mixed else used, rate
 
 
@@ -231,7 +281,8 @@ def _resampled(blocks: Blocks) -> Iterator[np.ndarray]:
             resampler = resampler or soxr.ResampleStream(rate, SAMPLE_RATE, len(samples))
             yield resampler.resample_chunk(np.stack(list(samples - offset), axis=1, dtype=np.float32))
         if resampler:
-            yield resampler.resample_chunk(np.zeros((0, len(samples)), np.float32), last=True)
+            held = np.tile((samples - offset)[:, -1].astype(np.float32), (rate, 1))  # A step to 0 would click too.
+            yield resampler.resample_chunk(held, last=True)[:-SAMPLE_RATE]
 
 
 def _side_by_side(sources: Sequence[Iterator[np.ndarray]], widths: Sequence[int]) -> Iterator[np.ndarray]:

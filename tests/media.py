@@ -1,5 +1,6 @@
 """Files in the formats that soundfile cannot write."""
 
+import io
 import os
 import struct
 from fractions import Fraction
@@ -89,3 +90,17 @@ def change_unnoticed(path):
     before, content = path.stat(), path.read_bytes()
     path.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def piped(content):
+    """As a pipe gives it: a little at a time, with no going back."""
+
+    class Pipe(io.RawIOBase):
+        def readinto(self, buffer):
+            return source.readinto(memoryview(buffer)[:5000])
+
+        def readable(self):
+            return True
+
+    source = io.BytesIO(content)
+    return Pipe()

@@ -69,7 +69,9 @@ class _NoDirection(Exception):
         )
 
 
-def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: float | None = None) -> Verdict:
+def check_channels(
+    spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: float | None = None, start_s: float = 0
+) -> Verdict:
     """A layout that the user gave is spared all that is inferred, but not what is plain, such as a silent channel."""
     # FuMa may lack its Z.
     matrix = _TO_STANDARD[reading.layout][:, : spill.channels]
@@ -111,7 +113,7 @@ def check_channels(spill: Spill, rate: int, reading: Reading, lossy_bits_per_s: 
         warnings.append(f"Heavy lossy coding may have moved the directions by about {noise_deg:.0f}°.{loss}")
     elif not has_room:
         warnings.append(PANNED_WARNING)
-    if faulty_s := tuple((start / rate, stop / rate) for start, stop in _runs(edges, faulty)):
+    if faulty_s := tuple((start_s + start / rate, start_s + stop / rate) for start, stop in _runs(edges, faulty)):
         first, more = faulty_s[0], f" and in {len(faulty_s) - 1} more places" * (len(faulty_s) > 1)
         warnings.append(
             f"A channel is dead, or a copy of another, from about {first[0]:.0f} to {first[1]:.0f} s{more}. "

@@ -102,16 +102,16 @@ class Decoder:
             if timeline.now_s:
                 timeline.restarts_s.append(timeline.now_s)
             origin_s = _start_s(container) - timeline.now_s
-            end_s = None if part.wave else _declared_end_s(container, stream, part.file)
+            end_s = None if part.wave or part.feed else _declared_end_s(container, stream, part.file)
             kind, codec = container.format.name, stream.codec_context.name
             if part.wave:
                 has_clock = codec.startswith("adpcm_")  # Its decoder passes over bad blocks without an error.
             else:
                 has_clock = kind not in _WITHOUT_CLOCK and not (kind in _BARE_SAMPLES and codec.startswith("pcm_"))
             pieces = self._pieces(container, stream, part)
-            if kind == "avi":
+            if kind == "avi" and not part.feed:
                 pieces = _anchored(pieces, avi.anchors(part.file, stream, part.is_cut_off))
-            elif kind == "ogg" and "opus" not in codec:
+            elif kind == "ogg" and "opus" not in codec and not part.feed:
                 pieces = _ending_with_their_pages(pieces, {ogg.last_page_start(part.file): end_s})
             is_first, order = True, self._order(part)
             for piece, following in pairwise(chain(pieces, [None])):
@@ -143,14 +143,14 @@ class Decoder:
             if part.wave:
                 timeline.is_understated |= part.wave.is_understated
                 timeline.missing_s += part.wave.missing_s
-            elif kind == "ogg" and ogg.ends_within_a_page(part.file):
+            elif kind == "ogg" and not part.feed and ogg.ends_within_a_page(part.file):
                 timeline.is_cut_off = True
             elif end_s is not None:
                 timeline.is_cut_off |= timeline.now_s < end_s - origin_s - _END_SLACK_S
 
     def _order(self, part: Part) -> list[int] | None:
         """Where a WAV that was joined on keeps the first one's tracks, if it names the same ones in another order."""
-        first, own = (each.wave.names if each.wave else [] for each in (self._media.parts[0], part))
+        first, own = (each.wave.names if each.wave else [] for each in (self._media.first, part))
         is_shuffled = own != first and sorted(own) == sorted(set(first)) and len(own) == self.channels
         return [own.index(name) for name in first] if is_shuffled else None
 
@@ -160,7 +160,7 @@ class Decoder:
             stream.codec_context.options = {"err_detect": "crccheck+explode"}
         lost_s, next_byte = 0.0, None
         sizes: set[int] = set()
-        for packet in self._packets(container, stream, part.file):
+        for packet in self._packets(container, stream, part):
             size, position = packet.size, packet.pos if is_bare else None
             if position is not None and size:
                 if next_byte is not None and position > next_byte:
@@ -191,13 +191,14 @@ class Decoder:
                 self._last_second = self._bytes, self._decoded_s
         self.timeline.is_cut_off |= lost_s > 0
 
-    def _packets(self, container: InputContainer, stream: av.AudioStream, file: Window) -> Iterator[av.Packet]:
+    def _packets(self, container: InputContainer, stream: av.AudioStream, part: Part) -> Iterator[av.Packet]:
+        file = part.file
         for other in container.streams:
             other.discard = Discard.default if other is stream else Discard.all
         failures, last = 0, None
         while failures < _MAX_FAILURES_IN_A_ROW:
             with suppress(av.FFmpegError):  # Most demuxers find their way back after damage.
-                is_wavpack = container.format.name == "wv"
+                is_wavpack = container.format.name == "wv" and not part.feed
                 for packet in wavpack.packets(file, stream) if is_wavpack else container.demux(stream):
                     if packet.size:
                         failures, last = 0, packet

@@ -14,21 +14,28 @@ from soundscene.errors import InputError
 from soundscene.io.writing import write_file
 from soundscene.records import Record, Scene
 
+EMPTY_FILE = "the file is empty; record or copy it again"
+
 
 @contextmanager
 def open_input(path: Path, may_be_empty: bool = False) -> Iterator[BinaryIO]:
     """Open a file to read. An InputError raised while it is open gains the file's name."""
+    with named_errors(path), path.open("rb") as file:
+        if not may_be_empty and not file.peek(1):
+            raise InputError(EMPTY_FILE)
+        yield file
+
+
+@contextmanager
+def named_errors(path: Path | str) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            if not may_be_empty and not file.peek(1):
-                raise InputError("the file is empty; record or copy it again")
-            yield file
+        yield
     except FileNotFoundError as error:
         raise InputError(f"{path}: no such file; check the path") from error
     except IsADirectoryError as error:
         raise InputError(f"{path}: this is a folder; name a file in it") from error
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+        raise InputError(f"{path}: cannot be read ({error.strerror or error})") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from io import Reader
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -43,6 +44,8 @@ class Part(NamedTuple):
     wave: Wave | None = None
     is_cut_off: bool = False
     """By its own structure, where FFmpeg would not tell."""
+    feed: Reader[bytes] | None = None
+    """Its bytes, if they are still arriving. `file` then holds only the first few."""
 
 
 def parts_of(file: Window) -> Iterator[Part]:

@@ -55,7 +55,8 @@ class Timeline:
             start_s = self.holes.pop()[0]
         self.holes.append((start_s, self.now_s))
 
-    def warnings(self) -> list[str]:
+    def take_warnings(self) -> list[str]:
+        """Of all since the last call. It is then forgotten, so that an endless stream does not fill the memory."""
         # Some writers keep the first frame at 0, and put a late start after it.
         late_s = max((stop for start, stop in self.holes if start < _JITTER_S), default=0)
         holes = [f"{start:.2f} to {stop:.2f} s" for start, stop in self.holes if start >= _JITTER_S]
@@ -70,6 +71,8 @@ class Timeline:
             CUT_OFF_WARNING: self.is_cut_off,
             f"It lost {self.missing_s:.2f} s at an unknown place, so times after that are early.": self.missing_s,
         }
+        self.holes, self.restarts_s, self.guesses_s = [], [], []
+        self.missing_s, self.is_cut_off, self.is_understated = 0, False, False
         return [warning for warning, applies in said.items() if applies]
 
 

@@ -28,6 +28,7 @@ _PLAIN_FORMATS = (1, 3, 6, 7, 0xFFFE)
 class Wave(NamedTuple):
     samples_end: int
     """Where the samples really end."""
+    declared_end: int
     next_start: int | None
     """Where another WAV file is joined on."""
     names: list[TrackName]
@@ -75,7 +76,7 @@ def read_wave(file: Window) -> Wave | None:
 
     held = file.size - data.start
     # Not every writer pads a chunk of odd size.
-    trailer = next((at for at in (data.end, data.start + data.size) if _ends_samples(file, at)), None)
+    trailer = next((at for at in (data.end, data.start + data.size) if ends_samples(file, at)), None)
     if trailer is None:
         trailer = _last_chunks_start(file, data.start)
         held = trailer - data.start
@@ -99,6 +100,7 @@ def read_wave(file: Window) -> Wave | None:
     has_its_end = trailer < file.size
     return Wave(
         samples_end=data.start + held - held % max(block_bytes, 1),
+        declared_end=data.start + data.size,
         next_start=next_start,
         names=names,
         is_cut_off=missing > _SLACK_BYTES and not has_its_end,
@@ -121,7 +123,7 @@ def _chunks(file: Window, at: int) -> Iterator[_Chunk]:
         at = chunk.end if CHUNK_ID.match(file.peek(chunk.end, 4)) else chunk.start + chunk.size
 
 
-def _ends_samples(file: Window, at: int) -> bool:
+def ends_samples(file: Window, at: int) -> bool:
     """Whether what lies here is the file's end, a tag, a chunk or another file, and so not more samples."""
     ahead = file.peek(at, 12)
     if at > file.size + 1:

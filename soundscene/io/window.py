@@ -18,7 +18,8 @@ class Window(io.RawIOBase):
         self._file, self._start, self._position = file, start, 0
         self._patches = {} if patches is None else patches
         self.size = (file.seek(0, io.SEEK_END) if stop is None else stop) - start
-        self.name = getattr(file, "name", "")  # FFmpeg takes the ending as a hint.
+        name = getattr(file, "name", "")
+        self.name = name if isinstance(name, str) else ""  # FFmpeg takes the ending as a hint.
 
     def within(self, start: int = 0, stop: int | None = None) -> Window:
         stop = self.size if stop is None else stop

@@ -16,6 +16,7 @@ from agent.cli.track_table import print_scene
 from earwitness.inputs import recordings_in
 from earwitness.options import ListenOptions
 from soundscene.errors import InputError
+from soundscene.io.sources import STDIN
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
 
@@ -23,7 +24,9 @@ log = logging.getLogger(__name__)
 
 
 def listen(
-    inputs: Annotated[list[Path], Argument(metavar="FILE_OR_FOLDER...", help="Recordings, or folders of them.")],
+    inputs: Annotated[
+        list[Path], Argument(metavar="FILE_OR_FOLDER...", help="Recordings, folders of them, or - for stdin.")
+    ],
     as_json: Annotated[bool, Option("--json", help="Print each scene as one line of JSON.")] = False,
     out: Annotated[Path | None, Option(help="A folder in which to save one result for each recording.")] = None,
     output_format: Annotated[
@@ -49,6 +52,8 @@ def listen(
         )
     if ray and jobs > 1:
         raise InputError("Give either --ray or --jobs; a cluster uses all its cores.")
+    if STDIN in paths and (ray or (jobs > 1 and len(paths) > 1)):
+        raise InputError("Other processes cannot read stdin; leave --ray and --jobs out, or name a file.")
     if plot:
         check_picture(plot, "--plot")
         if len(paths) > 1:
@@ -75,7 +80,9 @@ def listen(
         elif not results:
             print_scene(scene, path)
         if results:
-            saved = results.save(path, fingerprints[path], format_scene(scene, output_format or "json"))
+            # One stream's result must not replace another's, as a file's next result does.
+            source = Path(fingerprints[path], "stdin") if path == STDIN else path
+            saved = results.save(source, fingerprints[path], format_scene(scene, output_format or "json"))
             log.info("%s: saved as %s", path, saved)
         if plot:
             from agent.cli.plots.scene import draw_scene  # Matplotlib is slow to import.

@@ -1,11 +1,13 @@
+import io
 import json
 import shutil
+import sys
 
 import pytest
 
 from soundscene.io.dcase import read_labels
 from soundscene.io.files import read_scene, write_scene
-from tests.media import change_unnoticed
+from tests.media import change_unnoticed, piped
 
 
 def test_the_table_says_how_each_sound_moves(cli, heard, record):
@@ -116,3 +118,16 @@ def test_jobs_give_the_same_results_under_the_same_names(cli, examples, tmp_path
     alone = labels("1")
     assert alone["take.json"] != alone["take-2.json"]
     assert labels("2") == alone
+
+
+def test_a_dash_reads_stdin_and_one_stream_never_replaces_another(cli, heard, record, tmp_path, monkeypatch):
+    for seconds in (1, 2):
+        content = record("a.flac", seconds).read_bytes()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(piped(content))))
+        assert cli("listen", "-", "--out", tmp_path / "out").status == 0
+    durations = {path.name: read_scene(path).duration_s for path in (tmp_path / "out").glob("*.json")}
+    assert durations == {"stdin.json": 1, "stdin-2.json": 2}
+
+
+def test_stdin_is_not_sent_to_other_processes(cli, record):
+    assert "cannot read stdin" in cli("listen", "-", record("a.wav"), "--jobs", 2).err
