@@ -29,6 +29,17 @@ class Source:
         self.weakest_join = 1.0
         """The least probability with which any of its parts were taken for one."""
 
+    @classmethod
+    def of(cls, events: Sequence[Event]) -> Source:
+        source = cls(events[0])
+        for event in events[1:]:
+            source.absorb(cls(event), 1)
+        return source
+
+    def forget_middle(self) -> None:
+        """Keep only the events that association looks at. The sums stay whole."""
+        del self.events[1:-RECENT_EVENTS]
+
     def absorb(self, other: Source, probability: float) -> None:
         self.weakest_join = min(self.weakest_join, other.weakest_join, probability)
         self.events += other.events
@@ -51,24 +62,31 @@ type Scorer = Callable[[Sequence[Source], Source], Sequence[float]]
 """The probability that each earlier source is the same as a later one."""
 
 
+class RecentSources:
+    """Those that a later one may belong to."""
+
+    def __init__(self, same_source: Scorer, max_gap: float = np.inf) -> None:
+        self._same_source, self._max_gap = same_source, max_gap
+        self._recent: list[Source] = []
+
+    def add(self, later: Source) -> Source:
+        """The earlier source that has absorbed it, or else itself."""
+        recent = [each for each in self._recent[-REMEMBERED:] if later.first.start - each.last.stop <= self._max_gap]
+        candidates, source = _candidates(recent, later), later
+        probabilities = self._same_source(candidates, later) if candidates else []
+        if max(probabilities, default=0) > 0.5:
+            recent.remove(source := candidates[np.argmax(probabilities)])
+            source.absorb(later, max(probabilities))
+        self._recent = [*recent, source]
+        return source
+
+
 def associate(events: Sequence[Event], same_source: Scorer) -> list[Source]:
     """Both in order of onset."""
     sources = [Source(event) for event in events]
     for max_gap in GAPS_FRAMES:
-        joined: list[Source] = []
-        recent: list[Source] = []
-        for later in sources:
-            recent = [source for source in recent[-REMEMBERED:] if later.first.start - source.last.stop <= max_gap]
-            candidates = _candidates(recent, later)
-            probabilities = same_source(candidates, later) if candidates else []
-            if max(probabilities, default=0) > 0.5:
-                recent.remove(earlier := candidates[np.argmax(probabilities)])
-                earlier.absorb(later, max(probabilities))
-                recent.append(earlier)
-            else:
-                joined.append(later)
-                recent.append(later)
-        sources = joined
+        recent = RecentSources(same_source, max_gap)
+        sources = [later for later in sources if recent.add(later) is later]
     return sources
 
 

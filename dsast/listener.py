@@ -86,11 +86,15 @@ class Listener:
     def _hear(self, audio: Audio, progress: Progress) -> list[Source]:
         if not audio.swing.any():
             return []
-        heard = audio if audio.limits.has_room else with_hiss(audio)
+        heard = as_heard(audio)
         sources = find_sources(hear_events(heard, self.dsast, self.tagger, progress), self.judges)
         for source in turn_takers(sources) if audio.channels > 1 else ():
             place_alone(source, heard, self.dsast)
         return sources
+
+
+def as_heard(audio: Audio) -> Audio:
+    return audio if audio.limits.has_room else with_hiss(audio)
 
 
 def model_file(folder: Path | None, name: str) -> Path:

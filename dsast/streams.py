@@ -33,7 +33,7 @@ def stream_mask(mask: torch.Tensor) -> torch.Tensor:
 def masked_mel(audio: Audio, tracklet: Tracklet) -> torch.Tensor:
     """(step, band) of a tracklet without pauses."""
     mel = whisper.mel_power(torch.from_numpy(audio.span(tracklet.frames[0], tracklet.frames[-1] + 1)))
-    return mel * stream_mask(torch.from_numpy(tracklet.mask).float()[None])[0]
+    return mel * stream_mask(torch.from_numpy(tracklet.mask.astype(np.float32))[None])[0]
 
 
 def tag_streams(
