@@ -10,7 +10,7 @@ from agent.builtin.intent import as_meant
 from agent.builtin.narration import narrate
 from agent.builtin.parser import Reading
 from agent.builtin.readings import SURE_READING, agreed
-from agent.builtin.symbols import contradicts_itself, equates_strangers, is_vacuous
+from agent.builtin.symbols import is_senseless
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError
@@ -96,8 +96,7 @@ def _readings(question: str, names: frozenset[str], choices: Sequence[str]) -> l
     return [
         replace(reading, tree=as_meant(reading.tree, question, choices))
         for reading in readings
-        if not (is_vacuous(reading.tree) or contradicts_itself(reading.tree) or equates_strangers(reading.tree))
-        and not any(node.name in barred for node in reading.tree.walk())
+        if not is_senseless(reading.tree) and not any(node.name in barred for node in reading.tree.walk())
     ]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agent.builtin import words
 from soundscene.answers import NO, YES
@@ -16,6 +17,8 @@ _WHO = re.compile(r"\b(?:who|which (?:person|speaker|talker|one|of them))\b(.*)"
 def as_meant(tree: Node, question: str, choices: Sequence[str]) -> Node:
     if tree.name == LITERAL and tree.kind == "sounds" and not choices and len(words.tokens(question)) == 1:
         return Node("Any", "truth", (tree, Node("heard", "test")))  # "Chainsaw?"
+    if _counts_again_twice(tree, words.split(question)):
+        return replace(tree, arguments=(*tree.arguments[:2], replace(tree[2], value=0.0)))
     if tree.name not in ("Choose", "Where", "Top"):
         return tree
     takes_verdict = {option.strip(" .").title() for option in words.options_of(question, choices)} == {YES, NO}
@@ -28,6 +31,13 @@ def as_meant(tree: Node, question: str, choices: Sequence[str]) -> Node:
     ):
         return Node("Makers", "sounds", (tree,))
     return tree
+
+
+def _counts_again_twice(tree: Node, said: list[str]) -> bool:
+    """ "Again" is more than once, but "again after the knock" is once after it."""
+    is_repeat = tree.name == "Compare" and (tree[0].name, tree[1].name, tree[2].value) == ("Count", ">", 1)
+    is_implied = "again" in said and not {"once", "one", "1"} & set(said)
+    return is_repeat and is_implied and any(node.name == "After" for node in tree.walk())
 
 
 def _asks_who_made(question: str, sounds: Node) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,6 +36,7 @@ ACCOUNTED, ACCOUNTED_IF_UNSEEN = 0.15, 0.5
 UNTIED = 0.4
 # The training texts are far more tangled than real questions, on which the network is too modest.
 SHARPNESS = 1.4
+_DENYING = ("Not", "Only", "Except")
 
 
 @dataclass(frozen=True)
@@ -174,15 +176,17 @@ def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]
     jobs = jobs_of(tree)
     accounted = ties[:, [job_of(tie) in jobs for tie in TIES]].sum(axis=1)
     meant = {kinds_named(token) for token in copied}
-    return tuple(
-        dict.fromkeys(
-            token
-            for token, share in zip(tokens, accounted, strict=True)
-            if token not in words.FUNCTION_WORDS
-            and kinds_named(token) not in meant
-            and share < (ACCOUNTED if shipped().was_trained_on(token) else ACCOUNTED_IF_UNSEEN)
-        )
+    untied = (
+        token
+        for token, share in zip(tokens, accounted, strict=True)
+        if token not in words.FUNCTION_WORDS
+        and kinds_named(token) not in meant
+        and share < (ACCOUNTED if shipped().was_trained_on(token) else ACCOUNTED_IF_UNSEEN)
     )
+    # One Not cannot account for both denials in "no dog and no cat".
+    denied = {name for node in tree.walk() if node.name in _DENYING for name in node.names}
+    affirmed = (f"no {name}" for word, name in pairwise(tokens) if word == "no" and name in set(tree.names) - denied)
+    return tuple(dict.fromkeys([*untied, *(affirmed if denied else ())]))
 
 
 @cache

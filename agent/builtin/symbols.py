@@ -78,6 +78,12 @@ def jobs_of(tree: Node) -> set[str]:
     return jobs
 
 
+def is_senseless(question: Node) -> bool:
+    """Nobody would ask it, so the tree has lost some of the question."""
+    only_lists_sounds = (question.name, question.kind) == ("And", "sounds")
+    return only_lists_sounds or is_vacuous(question) or contradicts_itself(question) or equates_strangers(question)
+
+
 def is_vacuous(tree: Node) -> bool:
     """ "While anything is heard" is no time at all. A tree that says so has swallowed a clause that it did not read."""
     return any(node.name == "While" and node[0].name == "anything" for node in tree.walk())

@@ -52,7 +52,7 @@ class Stretch:
     time: Time | None = None
     """The spans that it was cut to, to which whatever it is compared with is cut as well."""
 
-    @property
+    @cached_property
     def id(self) -> int:
         return self.motion.track.id
 

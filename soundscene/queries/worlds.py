@@ -29,6 +29,7 @@ PREMISE_ODDS = (20.0, 200.0)
 MISSED_PREMISE_ODDS = 3.0
 """The odds that such a sound has no track, in a murky scene. Only a clean scene can show that it was not there."""
 MAY_BE = 0.5
+_TRACKS_PER_TEST = 6  # Listing this many is as much work as one test.
 _ROOM_SEED = crc32(b"room")
 
 
@@ -102,6 +103,7 @@ class World:
         self._drawn: dict[int, Motion] = {}
 
     def sources(self) -> list[Motion]:
+        self.work += len(self.heard.motions) // _TRACKS_PER_TEST
         return [self._motion(at) for at in range(len(self.heard.motions))]
 
     def named(self, name: str) -> list[Motion]:

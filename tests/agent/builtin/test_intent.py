@@ -3,12 +3,13 @@
 import pytest
 
 from agent.builtin import answer
+from agent.builtin.intent import as_meant
 from agent.builtin.parser import Reading, parse
 from agent.builtin.readings import agreed
-from agent.builtin.symbols import equates_strangers
+from agent.builtin.symbols import equates_strangers, is_senseless
 from soundscene import queries
 from soundscene.answers import CANNOT_TELL
-from tests.tracks import scene, track
+from tests.tracks import bouts, scene, track
 
 HOME = scene(
     track(azimuth=40),
@@ -79,3 +80,20 @@ def test_a_reading_that_only_lacks_a_word_is_no_rival(rival, expected):
     whole = Reading(queries.parse('Any(Where("man", left), still)'), 0.4, ())
     readings = [Reading(queries.parse(rival), 0.6, ("left",)), whole]
     assert agreed(scene(track()), readings, (), frozenset())[0].finding.answer == expected
+
+
+def test_again_after_something_is_once_after_it():
+    tree = 'Compare(Count(Where(Events("dog"), During(heard, After(While("knock"))))), ">", 1)'
+    heard = scene(bouts("dog", (0, 1), (4, 5)), track("knock", span=(2, 3)))
+    for question, expected in [("did the dog bark again after the knock?", "Yes"), ("more than once after it?", "No")]:
+        assert queries.run(heard, as_meant(queries.parse(tree), question, ())).answer == expected
+
+
+def test_each_denial_needs_its_own_not():
+    result = answer(scene(track("dog")), "no talking and no music in this one, correct?")
+    assert result.answer in ("Yes", CANNOT_TELL)
+
+
+def test_a_list_of_names_is_no_question():
+    assert is_senseless(queries.parse('And("phone", "footsteps")'))
+    assert not is_senseless(queries.parse('Where(And("phone", "footsteps"), moves)'))
