@@ -8,6 +8,8 @@ from pydantic import Field
 from soundscene.records import Record
 
 DOUBT_MARK = "(?)"
+SENTENCE_ENDS = (".", "?", "!", "。")
+UNSPACED_LANGUAGES = frozenset({"zh", "ja", "th", "lo", "my", "yue"})
 
 
 class Word(Record):
@@ -34,9 +36,13 @@ class Turn(Record):
 class Transcript(Record):
     format_version: Literal[1] = 1
     turns: list[Turn] = Field(description="In order of onset. Those of two talkers may overlap.")
-    warnings: list[str] = []
+    warnings: list[str] = Field([])
 
 
-def marked_text(words: Iterable[Word]) -> str:
+def joined(texts: Iterable[str], language: str | None) -> str:
+    return ("" if language in UNSPACED_LANGUAGES else " ").join(texts)
+
+
+def marked_text(words: Iterable[Word], language: str | None = None) -> str:
     """For reading: each doubtful word is followed by DOUBT_MARK."""
-    return " ".join(word.text + DOUBT_MARK * word.doubtful for word in words)
+    return joined((word.text + DOUBT_MARK * word.doubtful for word in words), language)

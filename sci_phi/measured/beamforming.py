@@ -18,8 +18,7 @@ def beamform(window: Window, sources: list[int]) -> torch.Tensor:
     samples, taper = peak_normalised(window.samples), torch.hann_window(FFT_SIZE)
     spectra = torch.stft(samples, FFT_SIZE, HOP, window=taper, return_complex=True).permute(1, 0, 2)
     spectra = _dereverberated(spectra)
-    masks = F.pad(window.masks_on(FFT_SIZE, HOP).mT, (0, 1))
-    masks = _refined(spectra, torch.cat([masks, 1 - masks.sum(0, keepdim=True)]).clamp_min(1e-3))[sources]
+    masks = refined(spectra, mask_priors(window))[sources]
     wanted, unwanted = _covariance(spectra, masks), _covariance(spectra, 1 - masks)
     ratio = torch.linalg.solve(_loaded(unwanted), wanted)
     filters = ratio / (ratio.diagonal(0, -2, -1).sum(-1).real + 1e-9)[..., None, None]
@@ -28,6 +27,12 @@ def beamform(window: Window, sources: list[int]) -> torch.Tensor:
     chosen = filters[torch.arange(len(sources)), :, :, (gain / (leak + 1e-12)).argmax(1)]
     beam = torch.einsum("sfc,fct->sft", chosen.conj(), spectra) * masks.clamp_min(MIN_GAIN)
     return torch.istft(beam, FFT_SIZE, HOP, window=taper, length=samples.shape[1])
+
+
+def mask_priors(window: Window) -> torch.Tensor:
+    """(source, bin, step), with what no source claims as a last one."""
+    masks = F.pad(window.masks_on(FFT_SIZE, HOP).mT, (0, 1))
+    return torch.cat([masks, 1 - masks.sum(0, keepdim=True)]).clamp_min(1e-3)
 
 
 def _power(spectra: torch.Tensor) -> torch.Tensor:
@@ -40,10 +45,10 @@ def _covariance(spectra: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     return (spectra * weight[..., None, :]) @ spectra.mH
 
 
-def _loaded(covariance: torch.Tensor) -> torch.Tensor:
+def _loaded(matrix: torch.Tensor) -> torch.Tensor:
     """Diagonal loading of (..., channel, channel), so that it can be inverted."""
-    size = covariance.diagonal(0, -2, -1).real.mean(-1)[..., None, None]
-    return covariance + torch.eye(covariance.shape[-1]) * (size * DIAGONAL_LOADING + 1e-12)
+    size = matrix.diagonal(0, -2, -1).real.mean(-1)[..., None, None]
+    return matrix + torch.eye(matrix.shape[-1]) * (size * DIAGONAL_LOADING + 1e-12)
 
 
 def _dereverberated(spectra: torch.Tensor) -> torch.Tensor:
@@ -60,7 +65,7 @@ def _dereverberated(spectra: torch.Tensor) -> torch.Tensor:
     return dry
 
 
-def _refined(spectra: torch.Tensor, priors: torch.Tensor) -> torch.Tensor:
+def refined(spectra: torch.Tensor, priors: torch.Tensor) -> torch.Tensor:
     """From masks on mel bands to single bins, by a mixture of complex angular Gaussians (Ito et al., 2016)."""
     units, channels = spectra / _power(spectra).sqrt()[:, None], spectra.shape[1]
     masks, distance = priors, torch.ones(())

@@ -13,6 +13,7 @@ from audionn.devices import fastest_dtype
 from sci_phi.measured.alignment import STEP_SAMPLES, first_steps
 from soundscene.audio import SAMPLE_RATE
 from soundscene.errors import InputError, ModelError
+from soundscene.transcripts import UNSPACED_LANGUAGES
 
 MAX_SAMPLES = 30 * SAMPLE_RATE
 MAX_TOKENS_PER_S = 12
@@ -23,7 +24,6 @@ MAX_NO_SPEECH = 0.6
 MIN_MEAN_LOG_PROBABILITY = -1.0
 """Whisper's own rule for silence needs both."""
 MIN_LOOP_ROUNDS, MIN_LOOP_TOKENS = 3, 16
-UNSPACED_LANGUAGES = frozenset({"zh", "ja", "th", "lo", "my", "yue"})
 
 
 class HeardWord(NamedTuple):

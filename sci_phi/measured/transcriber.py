@@ -24,8 +24,8 @@ DOUBTFUL_BELOW = 0.5
 MAX_UNHEARD_SAMPLES = 3 * SAMPLE_RATE
 """Whisper may stop early, and what is left is then heard again."""
 MAX_WAIT_FRAMES = 600
-EDGE_ENERGY = 0.01
-"""Whisper's words abut, so each is trimmed of the ends that hold only this share of its energy."""
+QUIET_AMPLITUDE, MAX_QUIET_SAMPLES = 0.1, SAMPLE_RATE // 5
+"""Whisper's words abut, so each takes in the pause beside it: what stays below this share of its peak for so long."""
 
 
 @dataclass
@@ -40,15 +40,14 @@ class Passage:
         self.samples = np.concatenate([self.samples, samples])
 
     def timed(self, word: HeardWord) -> Word:
-        """On the recording's clock. A word that seems to span a cut goes to the side with more of its energy."""
+        """On the recording's clock. A word that seems to span a pause goes to the side with more of its energy."""
         first = min(word.start, len(self.samples) - 1)
-        places = np.arange(first, min(max(word.stop, first + 1), len(self.samples)))
-        clock = np.array(self.frames)[places // FRAME_SAMPLES] * FRAME_SAMPLES + places % FRAME_SAMPLES
-        energy = np.square(self.samples[places], dtype=float) + 1e-20
-        own = max((np.searchsorted(clock, run) for run in runs(clock)), key=lambda rows: energy[rows].sum())
-        onset, last = clock[own][
-            np.searchsorted(energy[own].cumsum() / energy[own].sum(), [EDGE_ENERGY, 1 - EDGE_ENERGY])
-        ]
+        amplitude = np.abs(self.samples[first : max(word.stop, first + 1)])
+        loud = np.flatnonzero(amplitude >= amplitude.max() * QUIET_AMPLITUDE)
+        frames, within = np.divmod(first + loud, FRAME_SAMPLES)
+        clock, energy = np.array(self.frames)[frames] * FRAME_SAMPLES + within, np.square(amplitude[loud], dtype=float)
+        own = max(runs(clock, MAX_QUIET_SAMPLES), key=lambda run: energy[np.searchsorted(clock, run)].sum())
+        onset, last = own[0], own[-1]
         return Word(
             text=word.text,
             onset_s=onset * 100 // SAMPLE_RATE / 100,

@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sci_phi.measured.speech import UNSPACED_LANGUAGES
 from soundscene.records import Track
-from soundscene.transcripts import Turn, Word
+from soundscene.transcripts import SENTENCE_ENDS, Turn, Word, joined
 
 MAX_PAUSE_S = 2.0
 MIN_YIELDING_S = 0.7
 """In a pause this long, another's word ends the turn. Talkers who overlap keep their sentences whole."""
 LONG_TURN_S = 30
 """After this, the end of a sentence ends the turn."""
-SENTENCE_ENDS = (".", "?", "!", "。")
 
 
 class Said(NamedTuple):
@@ -63,7 +61,7 @@ def _turn(track: Track, said: list[Said]) -> Turn:
         onset_s=onset_s,
         offset_s=offset_s,
         azimuth_deg=_azimuth_deg(track, onset_s, offset_s),
-        text=("" if language in UNSPACED_LANGUAGES else " ").join(word.text for word in words),
+        text=joined((word.text for word in words), language),
         words=words,
         language=language,
     )
