@@ -158,5 +158,6 @@ def _add_voices(audio: Audio, spoken: Sequence[Event], tagger: Tagger) -> None:
     voices = tagger.voice.embed([masked_mel(audio, event.tracklet) for event in spoken]).numpy()
     for event, embedding in zip(spoken, voices, strict=True):
         event.voice_embedding = unit(embedding)
+        event.scores = tagger.voice_shares(event.scores, event.voice_embedding) * event.scores.sum()
         if not event.timbre_embedding.any():  # A model folder without a recogniser that learnt voices.
             event.timbre_embedding = event.voice_embedding

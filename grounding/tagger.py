@@ -12,11 +12,12 @@ from audionn.devices import run_on_device
 from audionn.layers import unit
 from grounding.model import Grounding
 from grounding.recogniser import VOICE_WIDTH, Recogniser
-from grounding.voice import VoiceEncoder
+from grounding.voice import TYPES, VoiceEncoder
 from soundscene.vocabulary import implied
 
 TEXT_SHARPNESS = 30
 """As CLAP's own scale of cosines."""
+VOICE_SHARPNESS = 10
 
 
 class Tags(NamedTuple):
@@ -70,6 +71,16 @@ class Tagger:
             whole = run_on_device(self.recogniser.discriminant.logits, torch.from_numpy(projected).mean(0), exact=True)
             logits = logits.lerp(whole, self.recogniser.config.discriminant_weight)
         return logits.where(torch.from_numpy(possible), -torch.inf).softmax(0).detach().numpy()
+
+    def voice_shares(self, scores: np.ndarray, embedding: np.ndarray) -> np.ndarray:
+        """(label,): which type of voice one utterance has, from its frames' mean probabilities and its embedding.
+
+        The frames are tagged in a window that may hold other talkers, whereas the voice encoder hears this one alone.
+        """
+        cosines = dict(zip(TYPES, self.voice.centroids.cpu().numpy() @ embedding, strict=True))
+        likeness = np.array([cosines.get(label, max(cosines.values())) for label in self.labels])
+        odds = np.sqrt(scores * np.exp(VOICE_SHARPNESS * likeness))
+        return odds / odds.sum()
 
     def text_scores(self, sounds: np.ndarray, grounded: np.ndarray, texts: Sequence[str]) -> np.ndarray:
         """(source, text), from sources' mean embeddings. Each text is set against the own labels alone."""

@@ -22,6 +22,7 @@ PARTIAL_STEPS = 160
 PARTIALS_AT_ONCE = 64
 STEP_POWER = 30
 """The summed spectrum of a step at -30 dBFS, the level that it was pretrained at."""
+TYPES = ("male speech", "female speech", "child speech")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class VoiceEncoder(StoredModel):
     to_own_bands: torch.Tensor
     band_widths_hz: torch.Tensor
     centre: torch.Tensor
+    centroids: torch.Tensor
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -45,6 +47,8 @@ class VoiceEncoder(StoredModel):
         self.register_buffer("band_widths_hz", (edges_hz[2:] - edges_hz[:-2]) / 2, persistent=False)
         self.register_buffer("centre", torch.zeros(WIDTH))
         """The mean voice, without which all voices would be alike."""
+        self.register_buffer("centroids", torch.zeros(len(TYPES), WIDTH))
+        """Of each of TYPES, as unit vectors."""
 
     def embed(self, utterances: Sequence[torch.Tensor]) -> torch.Tensor:
         """(utterance, WIDTH) on the CPU, from each one's mel power (step, band)."""

@@ -11,7 +11,7 @@ from audionn.devices import run_on_device
 from audionn.layers import unit
 from grounding.encoders.whisper import mel_power
 from grounding.recogniser import Recogniser
-from grounding.voice import WIDTH, VoiceEncoder
+from grounding.voice import TYPES, WIDTH, VoiceEncoder
 from soundscene.audio import SAMPLE_RATE
 from soundscene.simulator.sounds import SoundBank
 from soundscene.vocabulary import is_a
@@ -41,7 +41,7 @@ def dry_targets(bank: SoundBank, labels: Sequence[str], clap: Recogniser, voice:
 
 @torch.no_grad()
 def talkers(bank: SoundBank, labels: Sequence[str], voice: VoiceEncoder) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each clip's talker, and each talker's voice. A voice encoder without a centre gets this bank's."""
+    """Each clip's talker, and each talker's voice. A new voice encoder gets this bank's centre and centroids."""
     names = [group if is_a(label, "speech") else None for label in labels for group in bank.groups.get(label, [None])]
     known = sorted({name for name in names if name})
     talker, voices = torch.tensor([known.index(name) if name else -1 for name in names]), torch.zeros(1, WIDTH)
@@ -51,6 +51,9 @@ def talkers(bank: SoundBank, labels: Sequence[str], voice: VoiceEncoder) -> tupl
         if not voice.centre.any():
             voice.centre.copy_(each.mean(0))
             each -= each.mean(0)
+            said = [label for label in labels if is_a(label, "speech") for _ in bank.events.get(label, [])]
+            members = torch.tensor([[label == name for label in said] for name in TYPES])
+            voice.centroids.copy_(unit(members.float() @ unit(each)))
         voices = torch.zeros(len(known), WIDTH).index_add(0, talker[talker >= 0], each)
     return talker, unit(voices)
 
