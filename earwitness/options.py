@@ -15,6 +15,7 @@ from soundscene.errors import InputError
 from soundscene.io.channels import LayoutOption, Numbers, Selection
 from soundscene.io.sources import STDIN
 from soundscene.records import Scene
+from soundscene.transcripts import Transcript
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,23 @@ class ListenOptions:
         return source
 
     def description_of(
-        self, source: str | Path | Audio | Scene, scene: Scene | None = None, transcribe: bool = True
+        self,
+        source: str | Path | Audio | Scene,
+        scene: Scene | None = None,
+        transcribe: bool = True,
+        transcript: Transcript | None = None,
     ) -> Description:
-        """`scene` is this audio's, where it is known."""
+        """`scene` and `transcript` are this audio's, where they are known."""
         if not isinstance(audio := self.read(source), Audio):
             raise InputError(f"{source}: {NO_AUDIO}" if isinstance(source, str | Path) else NO_AUDIO)
         return earwitness.describe(
-            audio, labels=self.labels, model=self.model, device=self.device, transcribe=transcribe, scene=scene
+            audio,
+            labels=self.labels,
+            model=self.model,
+            device=self.device,
+            transcribe=transcribe,
+            scene=scene,
+            transcript=transcript,
         )
 
     def fingerprint(self, path: Path) -> str:

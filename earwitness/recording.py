@@ -7,9 +7,13 @@ from pathlib import Path
 
 from earwitness.cache import CachedFile, SceneCache
 from earwitness.options import ListenOptions
+from earwitness.transcribing import transcribe
+from soundscene.answers import Answer
 from soundscene.audio import Audio
 from soundscene.descriptions import Description
+from soundscene.errors import ModelError
 from soundscene.records import Scene
+from soundscene.transcripts import Transcript
 
 
 class Recording:
@@ -21,7 +25,8 @@ class Recording:
         self._file = CachedFile.of(source, cache) if cache else None
         self._cached = self._look_up(listen_options)
         self._heard_again: dict[tuple[str, ...], Scene] = {}
-        self._descriptions: dict[bool, Description] = {}
+        self._descriptions: dict[tuple[int, bool], Description] = {}
+        self._transcripts: dict[int, Transcript] = {}
         self.has_audio = self._cached is not None or isinstance(self._content, Audio)
 
     @cached_property
@@ -32,11 +37,29 @@ class Recording:
     def audio(self) -> Audio | None:
         return self._content if isinstance(self._content, Audio) else None
 
-    def describe(self, transcribe: bool = True) -> Description:
-        """Never cached on disk, since it holds what was said."""
-        if transcribe not in self._descriptions:
-            self._descriptions[transcribe] = self._listen_options.description_of(self._content, self.scene, transcribe)
-        return self._descriptions[transcribe]
+    def describe(self, transcribe: bool = True, scene: Scene | None = None) -> Description:
+        """Never cached on disk, since it holds what was said. `scene` is one that this recording gave."""
+        scene = scene or self.scene
+        if (key := (id(scene), transcribe)) not in self._descriptions:
+            transcript = self.transcript(scene) if transcribe else None
+            self._descriptions[key] = self._listen_options.description_of(self._content, scene, transcribe, transcript)
+        return self._descriptions[key]
+
+    def transcript(self, scene: Scene) -> Transcript | None:
+        """Made once for each scene that this recording gave. Without Whisper, it holds only the reason."""
+        if self.audio and id(scene) not in self._transcripts:
+            model, device = self._listen_options.model, self._listen_options.device
+            try:
+                self._transcripts[id(scene)] = transcribe(self.audio, model=model, device=device, scene=scene)
+            except ModelError as error:
+                self._transcripts[id(scene)] = Transcript(turns=[], warnings=[str(error)])
+        return self._transcripts.get(id(scene))
+
+    def scene_behind(self, answer: Answer) -> Scene:
+        """The one whose tracks it cites, which after listening again is not the first."""
+        cited = {(item.track_id, item.label) for item in answer.evidence}
+        scenes = (self.scene, *self._heard_again.values())
+        return next((each for each in scenes if cited <= {(t.id, t.label) for t in each.tracks}), self.scene)
 
     def scene_with(self, labels: Sequence[str]) -> Scene:
         """The scene when these are listened for as well."""

@@ -15,6 +15,7 @@ from agent.cli.commands.batch import batch
 from agent.cli.commands.cache import cache
 from agent.cli.commands.describe import describe
 from agent.cli.commands.evaluate import evaluate
+from agent.cli.commands.events import events
 from agent.cli.commands.listen import listen
 from agent.cli.commands.make_benchmark import make_benchmark
 from agent.cli.commands.mcp import mcp
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (ask, listen, describe, report, batch, mcp, cache, simulate, make_benchmark, train, evaluate):
+for command in (ask, listen, events, describe, report, batch, mcp, cache, simulate, make_benchmark, train, evaluate):
     app.command()(command)
 
 log = logging.getLogger("agent")

@@ -16,6 +16,7 @@ from agent.cli.track_table import print_scene
 from earwitness.inputs import recordings_in
 from earwitness.options import ListenOptions
 from soundscene.errors import InputError
+from soundscene.io.clocks import clock_of, with_clock
 from soundscene.io.sources import STDIN
 from soundscene.motion import warnings_for
 from soundscene.records import Scene
@@ -73,6 +74,7 @@ def listen(
             advance()
 
     def deliver(path: Path, scene: Scene) -> None:
+        scene = with_clock(scene, scene.clock or clock_of(path))
         if printed_format == "json":
             print(_named_json(scene, path), flush=True)
         elif printed_format:

@@ -29,7 +29,7 @@ def report(
     device: options.Device = "auto",
     no_cache: options.NoCache = False,
 ) -> None:
-    """Write one offline page with a player, a map whose sources move, timelines and the description."""
+    """Write one offline page with a player, a map whose sources move, timelines, events, words and the description."""
     check_page(out, file)
     listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
     write_report(
@@ -46,11 +46,13 @@ def check_page(page: Path, file: Path) -> None:
 def write_report(
     recording: Recording, file: Path, page: Path, asked: tuple[str, Answer] | None = None, transcribe: bool = True
 ) -> None:
-    scene, audio, description = recording.scene, recording.audio, None
+    scene = recording.scene_behind(asked[1]) if asked else recording.scene
+    audio, description, transcript = recording.audio, None, None
     try:
-        description = recording.describe(transcribe) if audio else None
+        transcript = recording.transcript(scene) if transcribe else None
+        description = recording.describe(transcribe, scene) if audio else None
     except EarwitnessError as error:
         log.warning("The page has no description. %s", error)
-    PAGE.write(page, report_page(file.name, scene, audio, description, asked))
+    PAGE.write(page, report_page(file.name, scene, audio, description, asked, transcript))
     holds = "It holds the recording's audio: whoever gets the page can hear it." if audio else "It holds no audio."
     log.info("Wrote %s. %s", page, holds)
