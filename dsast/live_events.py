@@ -16,8 +16,8 @@ from grounding.model import CLIP_FRAMES
 from soundscene.audio import Audio
 from soundscene.geometry import runs, wrap_deg
 
-LOOKAHEAD_FRAMES = 13
-"""So much of an event is heard before it is named."""
+LOOKAHEAD_FRAMES = 10
+"""So much of an event is heard before it is named. With the closing pause, a step and its work, that is under 5 s."""
 SAME_PLACE_DEG = 20
 
 
