@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
     from agent.builtin import Attempt
+    from agent.builtin.narration import Transcriber
     from agent.llm.chat import Chat
 
 ReasonerName = Literal["auto", "ollama", "builtin", "paper"]
@@ -43,25 +44,30 @@ class Reasoner:
     def __init__(self, name: ReasonerName, llm: Ollama | BaseChatModel) -> None:
         if name not in get_args(ReasonerName):
             raise InputError(f"There is no reasoner {name!r}; use {', '.join(get_args(ReasonerName))}.")
-        self._name, self._llm, self._has_given_up = name, llm, False
+        self.name, self._llm, self._has_given_up = name, llm, False
         self.identity: tuple[object, ...] = (name,) if name == "builtin" else (name, repr(llm))
         """All that this reasoner's answers depend on, besides the scene and the question."""
         if name in ("ollama", "paper"):
             self.identity = (name, repr(self._served))
 
     def attempt(
-        self, scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed
+        self,
+        scene: Scene,
+        question: str,
+        choices: Sequence[str] = (),
+        describe: Describer = undescribed,
+        transcribe: Transcriber | None = None,
     ) -> Attempt:
         from agent import builtin  # Other commands need no parser.
 
         check_question(question, choices)
-        if self._name == "paper":
+        if self.name == "paper":
             from agent.llm import paper
 
             attempt = builtin.Attempt(paper.answer(self._chat, scene, question, choices), understood=True)
         else:
-            attempt = builtin.attempt(scene, question, choices, describe)
-        if self._name == "ollama" or (self._name == "auto" and not attempt.understood and not self._has_given_up):
+            attempt = builtin.attempt(scene, question, choices, describe, transcribe)
+        if self.name == "ollama" or (self.name == "auto" and not attempt.understood and not self._has_given_up):
             attempt = replace(attempt, answer=self._ask_model(Analysis(scene, describe), question, choices, attempt))
         warnings = list(dict.fromkeys([*warnings_for(scene), *attempt.answer.warnings]))
         return replace(attempt, answer=attempt.answer.model_copy(update={"warnings": warnings}))
@@ -73,7 +79,7 @@ class Reasoner:
 
             return agent.answer(chat, heard, question, choices, parsed)
         except ModelError as error:
-            if self._name != "auto":
+            if self.name != "auto":
                 raise
             log.warning("Using the built-in reasoner. %s", error)
             self._has_given_up = isinstance(error, ServerError)  # Do not wait for a dead server for every question.
@@ -88,4 +94,4 @@ class Reasoner:
         served = self._served
         from agent.llm.chat import Chat
 
-        return Chat(served, greedy=self._name == "paper")
+        return Chat(served, greedy=self.name == "paper")

@@ -1,10 +1,11 @@
-"""The time that `events` takes on a folder whose scenes are cached, for the whole process.
+"""The time that `events` and `ask` take on a folder whose scenes are cached, for the whole process.
 
 python benchmarks/folder_speed.py [FILES]
 
 The files are a minute of 16 kHz stereo each, sparse on disk. Their made-up scenes get a cache of their own.
 """
 
+import json
 import os
 import resource
 import struct
@@ -26,6 +27,12 @@ from soundscene.vocabulary import LABELS
 
 LENGTH_S, BOUTS, BOUT_FRAMES = 60, 3, 20
 HEARD = ("dog", "knock", "male speech", "car")
+QUESTIONS = (
+    "Did the dog bark after 11 pm?",
+    "Which night had the most knocks?",
+    "Was there a siren?",
+    "Did a car come closer?",
+)
 DATA_BYTES = LENGTH_S * SAMPLE_RATE * 4
 HEADER = struct.pack("<4sI4s", b"RIFF", 36 + DATA_BYTES, b"WAVE") + struct.pack(
     "<4sIHHIIHH4sI", b"fmt ", 16, 1, 2, SAMPLE_RATE, 4 * SAMPLE_RATE, 4, 16, b"data", DATA_BYTES
@@ -69,19 +76,25 @@ def timed(name: str, *words: str | Path) -> None:
         return usage.ru_utime + usage.ru_stime
 
     began, began_cpu = time.perf_counter(), cpu_s()
-    run = subprocess.run([sys.executable, "-m", "agent", "events", "--json", *words], check=True, capture_output=True)
+    run = subprocess.run([sys.executable, "-m", "agent", *words, "--json"], check=True, capture_output=True)
     taken = f"{time.perf_counter() - began:.2f} s, {cpu_s() - began_cpu:.2f} s of CPU"
-    print(f"{name}: {len(run.stdout.splitlines())} events in {taken}")
+    lines = run.stdout.splitlines()
+    result = (
+        f"{len(lines)} events" if words[0] == "events" else "{answer} ({probability})".format(**json.loads(lines[0]))
+    )
+    print(f"{name}: {result} in {taken}")
 
 
 def main(files: int = 500) -> None:
     with TemporaryDirectory() as recordings, TemporaryDirectory() as os.environ["EARWITNESS_CACHE"]:
         fill(Path(recordings), files)
         time.sleep(2)  # A file that was only just written is always hashed.
-        timed("First pass, which hashes each file and reads its tags", recordings)
+        timed("First pass, which hashes each file and reads its tags", "events", recordings)
         for _ in range(3):
-            timed("Every event", recordings)
-            timed("The dog after 11 pm", recordings, "--sound", "dog", "--after", "11pm")
+            timed("Every event", "events", recordings)
+            timed("The dog after 11 pm", "events", recordings, "--sound", "dog", "--after", "11pm")
+            for question in QUESTIONS:
+                timed(question, "ask", recordings, question)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -18,9 +18,12 @@ from soundscene.errors import InputError
 from soundscene.io.clocks import TimeTags, clock_of, read_time_tags, with_clock
 from soundscene.periods import start_of
 from soundscene.records import Clock, Scene
+from soundscene.wording import listed
 
 type Listening = Callable[[Sequence[Path], ListenOptions], AbstractContextManager[Iterator[Callable[[], Scene]]]]
 """Gives, for each path in turn, a function that returns its scene or raises its error."""
+
+_NAMED_FILES = 3
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +35,9 @@ class HeardFile:
     clock: Clock
     scene: Scene
     """It carries the clock too, where that has a start."""
+
+    def clock_at(self, time_s: float) -> datetime | None:
+        return self.clock.start and self.clock.start + timedelta(seconds=time_s)
 
 
 @dataclass(frozen=True)
@@ -168,6 +174,17 @@ class _Timeline:
     def skip(self) -> None:
         """A file of unknown length."""
         self._next, self._is_first = None, False
+
+
+def about_files(files_by_text: Mapping[str, Sequence[str | None]]) -> list[str]:
+    """One line for each text, however many files it is true of."""
+    lines = []
+    for text, files in files_by_text.items():
+        names = [name for name in files if name]
+        if len(names) > _NAMED_FILES:
+            names = [names[0], f"{len(names) - 1} more files"]
+        lines.append(f"{listed(names) or 'The recording'}: {text}")
+    return lines
 
 
 def _key(path: Path, options: ListenOptions) -> tuple[Path, tuple[str, ...]]:

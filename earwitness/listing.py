@@ -8,7 +8,7 @@ from datetime import datetime
 from math import inf
 from pathlib import Path
 
-from earwitness.folder import Folder, HeardFile
+from earwitness.folder import Folder, HeardFile, about_files
 from earwitness.options import ListenOptions
 from soundscene.audio import Audio
 from soundscene.errors import InputError
@@ -20,9 +20,6 @@ from soundscene.periods import Period, When, start_of
 from soundscene.queries.naming import ANY_SOUND, Fit, fit, labels_doing, normalise, why_not_ruled_out
 from soundscene.records import UNKNOWN_LABEL, Clock, Scene
 from soundscene.vocabulary import LABELS
-from soundscene.wording import listed
-
-_NAMED_FILES = 3
 
 log = logging.getLogger(__name__)
 
@@ -80,9 +77,9 @@ class EventFilter:
             for warning in dict.fromkeys((*warnings_for(file.scene), *self._doubts(file, own))):
                 warnings[warning].append(file.name)
         if self.period.needs_clock and not has_clock:
-            raise InputError(f"{_about_files(clocks)[0]}. Give the time in seconds, or the start with --start.")
+            raise InputError(f"{about_files(clocks)[0]}. Give the time in seconds, or the start with --start.")
         found.sort(key=lambda event: event.clock.timestamp() if event.clock else inf)
-        return Listing(found, _about_files(clocks), _about_files(warnings))
+        return Listing(found, about_files(clocks), about_files(warnings))
 
     def _wants(self, label: str, confidence: float) -> bool:
         return confidence >= self.min_confidence and (not self.sounds or any(fit(label, name) for name in self.sounds))
@@ -149,14 +146,3 @@ def _meanings(name: str) -> Sequence[str]:
     """A phrase that the vocabulary has in other words, such as "a barking dog", stands for its labels."""
     is_known = any(fit(label, name) for label in LABELS)
     return (not is_known and " " in normalise(name) and labels_doing(name, "")) or [name]
-
-
-def _about_files(files_by_text: dict[str, list[str | None]]) -> list[str]:
-    """One line for each text, however many files it is true of."""
-    lines = []
-    for text, files in files_by_text.items():
-        names = [name for name in files if name]
-        if len(names) > _NAMED_FILES:
-            names = [names[0], f"{len(names) - 1} more files"]
-        lines.append(f"{listed(names) or 'The recording'}: {text}")
-    return lines

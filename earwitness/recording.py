@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -12,15 +13,23 @@ from soundscene.answers import Answer
 from soundscene.audio import Audio
 from soundscene.descriptions import Description
 from soundscene.errors import ModelError
-from soundscene.records import Scene
+from soundscene.io.clocks import TimeTags, clock_of, read_time_tags
+from soundscene.periods import start_of
+from soundscene.records import Clock, Scene
 from soundscene.transcripts import Transcript
 
 
 class Recording:
     def __init__(
-        self, source: str | Path | Audio | Scene, listen_options: ListenOptions, cache: SceneCache | None = None
+        self,
+        source: str | Path | Audio | Scene,
+        listen_options: ListenOptions,
+        cache: SceneCache | None = None,
+        start: datetime | str | None = None,
     ) -> None:
-        """A file that cannot be used is refused here, before any listening."""
+        """A file that cannot be used is refused here, before any listening. `start` replaces its own clock."""
+        self._start = None if start is None else start_of(start)
+        self.name = str(source) if isinstance(source, str | Path) else None
         self._source, self._listen_options = source, listen_options
         self._file = CachedFile.of(source, cache) if cache else None
         self._cached = self._look_up(listen_options)
@@ -32,6 +41,14 @@ class Recording:
     @cached_property
     def scene(self) -> Scene:
         return self._cached or self._listen(self._listen_options)
+
+    @cached_property
+    def clock(self) -> Clock:
+        if self._start:
+            return Clock(start=self._start, source="given")
+        if self.scene.clock or self.name is None:
+            return self.scene.clock or Clock()
+        return clock_of(Path(self.name), read_time_tags(Path(self.name)) if self.has_audio else TimeTags())
 
     @property
     def audio(self) -> Audio | None:

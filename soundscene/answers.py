@@ -1,8 +1,9 @@
 """Questions, and answers with the measurements behind them."""
 
-from typing import Any, Literal, Self
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, PlainSerializer, model_validator
 
 from soundscene.records import Record
 
@@ -21,6 +22,10 @@ class Evidence(Record):
     azimuth_deg: tuple[float, float] | None = None
     distance_m: tuple[float, float] | None = None
     summary: str = Field("", description="The same in words.")
+    file: str | None = Field(None, exclude_if=lambda file: file is None, description="For a folder or a time of day.")
+    clock: Annotated[datetime, PlainSerializer(datetime.isoformat, return_type=str)] | None = Field(
+        None, exclude_if=lambda clock: clock is None, description="The same as `start_s`, by the clock."
+    )
 
 
 class Answer(Record):

@@ -1,21 +1,22 @@
 """The reasoner that needs no server: a small learned parser in front of the query language."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from agent.builtin import parser, words
-from agent.builtin.answering import without_grounds
+from agent.builtin import answering, parser, words
+from agent.builtin.answering import Verdict, without_grounds
 from agent.builtin.intent import as_meant
-from agent.builtin.narration import narrate
+from agent.builtin.narration import Transcriber, narrate
 from agent.builtin.parser import Reading
 from agent.builtin.readings import SURE_READING, agreed
 from agent.builtin.symbols import is_senseless
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
 from soundscene.errors import InputError
-from soundscene.queries import Node, naming, run
+from soundscene.queries import Node, naming
 from soundscene.queries.engine import cannot_tell
+from soundscene.queries.quotes import Talk, talk_meant
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
 from soundscene.wording import listed
@@ -42,8 +43,15 @@ def answer(scene: Scene, question: str, choices: Sequence[str] = (), describe: D
     return attempt(scene, question, choices, describe).answer
 
 
-def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: Describer = undescribed) -> Attempt:
-    """The answer, and whether the wording was understood."""
+def attempt(
+    scene: Scene,
+    question: str,
+    choices: Sequence[str] = (),
+    describe: Describer = undescribed,
+    transcribe: Transcriber | None = None,
+    decide: Callable[[Node], Verdict] | None = None,
+) -> Attempt:
+    """The answer, and whether the wording was understood. `decide` runs a reading on something other than `scene`."""
     if not question.strip():
         raise InputError('The question is empty; ask something like "did the speaker move closer?"')
     names, options = parser.typed_names(scene), words.options_of(question, choices)
@@ -53,9 +61,9 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
             without_grounds(cannot_tell(scene, reason), options, tree).as_answer(scene, "builtin"), understood
         )
 
-    if clock := words.CLOCK_TIME.search(question):
-        return declined(f'"{clock[0]}" is a time of day, and only seconds from the start are known', True)
-    if finding := narrate(scene, describe, question, choices, partial(_tracks_meant, scene, names)):
+    if clock := words.CLOCK_TIME.search(" ; ".join([question, *choices])):
+        return declined(f'"{clock[0]}" is a time of day, which was not understood there', True)
+    if finding := narrate(scene, describe, transcribe, question, choices, partial(_tracks_meant, scene, names)):
         return Attempt(without_grounds(finding, options, trust=TRANSCRIPT_TRUST).as_answer(scene, "builtin"), True)
     if not parser.tokens_of(question, names):
         return declined("the question has no words", True)
@@ -78,7 +86,8 @@ def attempt(scene: Scene, question: str, choices: Sequence[str] = (), describe: 
         left_over = readings[0].left_over
         verb = "were" if len(left_over) > 1 else "was"
         return declined(f"{_quoted(left_over)} {verb} not understood, and may matter to the answer", False)
-    verdict, is_agreed = agreed(scene, readings, choices, names)
+    decide = decide or partial(answering.decide, scene, choices=choices, names=names)
+    verdict, is_agreed = agreed(scene, readings, choices, decide)
     if options and not verdict.chances and verdict.finding.answer == CANNOT_TELL:
         verdict = without_grounds(verdict.finding, options, verdict.tree)
     return Attempt(verdict.as_answer(scene, "builtin"), is_agreed, _unheard(scene, whole[0].tree))
@@ -100,17 +109,12 @@ def _readings(question: str, names: frozenset[str], choices: Sequence[str]) -> l
     ]
 
 
-def _tracks_meant(scene: Scene, names: frozenset[str], mention: str, when: str) -> list[int]:
-    """For a question about words. A transcript has no times, so it serves only if all of it falls in the time asked."""
-    found = []
-    for question in dict.fromkeys((f"when is {mention} heard{when}?", f"when is {mention} heard?")):
-        readings = [one for one in _readings(question, names, ())[:1] if one.tree.name == "When" and not one.left_over]
-        if not readings or not (finding := run(scene, readings[0].tree)).track_ids:
-            raise Unknowable(f'nothing that was heard{when} is plainly "{mention}"')
-        found.append(finding)
-    if found[0].answer != found[-1].answer and not set(found[0].track_ids) < set(found[-1].track_ids):
-        raise Unknowable(f'the transcript has no times, so "{when.strip()}" cannot be picked out of it')
-    return found[0].track_ids
+def _tracks_meant(scene: Scene, names: frozenset[str], mention: str, when: str) -> Talk:
+    """For a question about words."""
+    readings = _readings(f"when is {mention} heard{when}?", names, ())[:1]
+    if not readings or readings[0].tree.name != "When" or readings[0].left_over:
+        raise Unknowable(f'"{mention}{when}" was not understood')
+    return talk_meant(scene, readings[0].tree, f"{mention}{when}", is_timed=bool(when))
 
 
 def _quoted(some: Sequence[str]) -> str:

@@ -10,13 +10,16 @@ from soundscene.errors import EarwitnessError
 from soundscene.motion import Motion
 from soundscene.queries import Finding
 from soundscene.queries.engine import cannot_tell
+from soundscene.queries.quotes import MAY_BE_MISHEARD, Talk, quoted
 from soundscene.queries.schema import Unknowable
 from soundscene.records import Scene
+from soundscene.transcripts import Transcript
 from soundscene.vocabulary import is_a
 from soundscene.wording import evidence, listed, name_of, sentence
 
-type Resolver = Callable[[str, str], list[int]]
-"""From a mention, such as "the woman on the left", and a phrase of time, to track ids. Raises Unknowable."""
+type Resolver = Callable[[str, str], Talk]
+"""From a mention, such as "the woman on the left", and a phrase of time. Raises Unknowable."""
+type Transcriber = Callable[[], Transcript | None]
 
 _ROOM = r"(room|space|hall|place|venue)"
 _BE = r"(is|was|are|were|s)"
@@ -79,7 +82,12 @@ def topic_of(question: str) -> tuple[str, dict[str, str]] | None:
 
 
 def narrate(
-    scene: Scene, describe: Describer, question: str, choices: Sequence[str], resolve: Resolver
+    scene: Scene,
+    describe: Describer,
+    transcribe: Transcriber | None,
+    question: str,
+    choices: Sequence[str],
+    resolve: Resolver,
 ) -> Finding | None:
     """None for a question of another kind."""
     if not (found := topic_of(question)):
@@ -87,13 +95,17 @@ def narrate(
     topic, parts = found
     try:
         who = "" if _WHOLE.fullmatch(parts.get("who", "")) else parts["who"]
-        ids = resolve(who or "the speaker", parts.get("when", "")) if who or "when" in parts else None
-        description = describe()
-        if topic in ("volume", "rt60", "background", "scene"):
-            finding = _of_the_room(description, topic, parts.get("quality"))
+        talk = resolve(who or "the speaker", parts.get("when", "")) if who or "when" in parts else Talk()
+        transcript = transcribe() if transcribe and topic == "words" else None
+        if transcript and transcript.turns:
+            finding = quoted(scene, transcript, talk)
+        elif topic in ("volume", "rt60", "background", "scene"):
+            finding = _of_the_room(describe(), topic, parts.get("quality"))
         else:
-            sources = [source for source in description.sources if ids is None or source.track_id in ids]
+            sources = [source for source in describe().sources if talk.ids is None or source.track_id in talk.ids]
             finding = _of_sources(scene, sources, topic, parts.get("words", ""))
+            if topic == "words" and talk.spans_s is not None:
+                raise Unknowable("the words have no times")
     except (Unknowable, EarwitnessError) as reason:
         return cannot_tell(scene, str(reason).rstrip("."))
     if not choices:
@@ -142,7 +154,7 @@ def _of_sources(scene: Scene, sources: list[Source], topic: str, words: str) -> 
     each = [f"{name_of(track, scene)}: {form.format(value)}" for track, value in known]
     answer, remark = form.format(known[0][1]) if len(known) == 1 else "; ".join(each), ""
     if topic != "clarity":
-        remark = "The words are a machine's transcript, and may be misheard."
+        remark = MAY_BE_MISHEARD
     if words:
         saying = [name_of(track, scene) for track, value in known if _contains(value, words)]
         # A transcript can miss a word, so its absence is no "No".

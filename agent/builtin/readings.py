@@ -1,12 +1,13 @@
 """One verdict from several readings of a question. Readings that give the same answer add up."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from agent.builtin.answering import Verdict, decide
+from agent.builtin.answering import Verdict
 from agent.builtin.parser import Reading
 from soundscene.answers import CANNOT_TELL
+from soundscene.queries import Node
 from soundscene.queries.engine import cannot_tell
 from soundscene.records import Scene
 from soundscene.thresholds import SURE_ENOUGH
@@ -24,7 +25,7 @@ _IF_LEFT_OVER = 0.4
 
 
 def agreed(
-    scene: Scene, readings: Sequence[Reading], choices: Sequence[str], names: frozenset[str]
+    scene: Scene, readings: Sequence[Reading], choices: Sequence[str], decide: Callable[[Node], Verdict]
 ) -> tuple[Verdict, bool]:
     """The verdict, and whether it is free of doubt about the wording. At least one reading must be whole."""
     whole = [reading for reading in readings if reading.is_whole][:MAX_READINGS]
@@ -36,9 +37,9 @@ def agreed(
     doubt = _DROPPED_IS_DOUBT * max(1 - sum(reading.probability for reading in readings), 0)
     doubt += sum(reading.probability for reading in readings if reading.tree.name == "unknown")
     if whole[0].probability >= SURE_READING * (doubt + sum(weights)):
-        return decide(scene, whole[0].tree, choices, names), True
+        return decide(whole[0].tree), True
 
-    verdicts = [decide(scene, reading.tree, choices, names) for reading in (*whole, *rivals)]
+    verdicts = [decide(reading.tree) for reading in (*whole, *rivals)]
     weights = [
         weight * (_IF_FRUITLESS if _is_fruitless(verdict, choices) else 1)
         for weight, verdict in zip(weights, verdicts, strict=True)

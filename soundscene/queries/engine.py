@@ -48,6 +48,12 @@ def holds(scene: Scene, tree: Node) -> bool | None:
         return None
 
 
+def chance_of(heard: Heard, tree: Node) -> tuple[float, str]:
+    """That a yes-or-no query holds, and why some draws could not say."""
+    (chance, _), why_not = odds(heard, lambda world: [Evaluation(world).truth(tree)], (True, False), [tree])
+    return chance, why_not
+
+
 def premises(tree: Node) -> set[str]:
     """The names that a query takes for granted. "Did the dog move?" does so, and "did a dog bark?" does not."""
     asks_if_there = tree.name in ("Any", "Both", "Where", "When", "Only") and _asks_presence(tree.arguments[-1])
@@ -107,7 +113,7 @@ def _truth(heard: Heard, evaluation: Evaluation, tree: Node) -> Finding:
         evaluation.truth(tree)
     except Unknowable as doubt:
         reason = str(doubt)
-    (chance, _), why_not = odds(heard, lambda world: [Evaluation(world).truth(tree)], (True, False), [tree])
+    chance, why_not = chance_of(heard, tree)
     if max(chance, 1 - chance) >= thresholds.SURE_ENOUGH:
         finding = explained(evaluation, tree, YES if chance > 0.5 else NO)
         return finding.model_copy(update={"holds": chance > 0.5, "probability": chance})

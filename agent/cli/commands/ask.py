@@ -1,4 +1,4 @@
-"""`ask`: questions about one file."""
+"""`ask`: questions about one file, or a folder."""
 
 import json
 import logging
@@ -7,14 +7,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from agent.asking import answer_about
+from agent.asking import answer_about, subject_of
 from agent.cli import options
 from agent.cli.commands.report import check_page, write_report
 from agent.cli.follow_ups import typed_questions
 from agent.cli.terminal import one_line
 from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama
 from agent.reasoners import Reasoner, check_question
-from earwitness.cache import SceneCache
 from earwitness.options import ListenOptions
 from earwitness.recording import Recording
 from soundscene.errors import EarwitnessError, InputError
@@ -23,7 +22,12 @@ log = logging.getLogger(__name__)
 
 
 def ask(
-    file: Annotated[Path, Argument(help="Audio, a video, a scene JSON or a DCASE label CSV.")],
+    file: Annotated[
+        Path,
+        Argument(
+            metavar="FILE_OR_FOLDER", help="Audio, a video, a scene JSON, a DCASE label CSV, or a folder of them."
+        ),
+    ],
     question: Annotated[str | None, Argument(help="In your own words, in quotes. Without one, a prompt opens.")] = None,
     choices: Annotated[list[str] | None, Option("--choice", help="One possible answer. Repeat for each.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer and its evidence as JSON.")] = False,
@@ -33,6 +37,9 @@ def ask(
     page: Annotated[
         Path | None,
         Option("--report", metavar="PAGE.html", help="Also write a page with the audio and the evidence highlighted."),
+    ] = None,
+    start: Annotated[
+        str | None, Option(metavar="TIME", help='When the first recording began, such as "2026-03-01 22:00".')
     ] = None,
     labels: options.Labels = None,
     model: options.Model = None,
@@ -47,42 +54,47 @@ def ask(
     timeout_s: options.Timeout = DEFAULT_TIMEOUT_S,
     context_tokens: options.ContextTokens = DEFAULT_CONTEXT_TOKENS,
 ) -> None:
-    """Answer a question about a recording, or one after another at a prompt."""
+    """Answer a question about a recording or a folder, or one after another at a prompt."""
     logging.getLogger("agent.llm").setLevel(logging.DEBUG if show_reasoning else logging.NOTSET)
     if question is not None:
         check_question(question, choices or ())
     elif choices or page:
         raise InputError(f"{'--choice' if choices else '--report'} needs a question; put one after the file.")
+    if page and file.is_dir():
+        raise InputError("--report shows one recording; name a file in the folder.")
     if page:
         check_page(page, file)
     ollama = Ollama(llm, host, timeout_s, context_tokens)
-    recording = Recording(
-        file, ListenOptions(labels or (), model, layout, device, channels, stream), None if no_cache else SceneCache()
-    )
+    listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
+    subject = subject_of(file, listen_options, reasoner, not no_cache, start)
     chosen = Reasoner(reasoner, ollama)
     noted: set[str] = set()
 
     def reply(text: str) -> None:
-        answer = answer_about(recording, chosen, text, choices or ())
+        answer = answer_about(subject, chosen, text, choices or ())
         print(json.dumps(answer.model_dump()) if as_json else one_line(answer.text), flush=True)
         for warning in answer.warnings:
-            if warning not in noted or warning not in recording.scene.warnings:
+            if warning not in noted or (isinstance(subject, Recording) and warning not in subject.scene.warnings):
                 log.warning("Note: %s", warning)
         noted.update(answer.warnings)
-        if page:
-            write_report(recording, file, page, (text, answer))
+        if page and isinstance(subject, Recording):
+            write_report(subject, file, page, (text, answer))
 
     if question is not None:
         reply(question)
         return
-    log.info("Heard: %s.", ", ".join(dict.fromkeys(track.label for track in recording.scene.tracks)) or "nothing")
     from agent.builtin.conversation import completed  # Other commands need no parser.
+    from agent.by_clock import vocabulary_of
+
+    scenes = [subject.scene] if isinstance(subject, Recording) else [heard.scene for heard in subject.files]
+    log.info("Heard: %s.", ", ".join({track.label: None for scene in scenes for track in scene.tracks}) or "nothing")
+    vocabulary = vocabulary_of(scenes)
 
     failed, asked = False, ""
     for typed in typed_questions():
         try:
             check_question(typed, ())
-            if (asked := completed(recording.scene, typed, asked)) != typed:
+            if (asked := completed(vocabulary, typed, asked)) != typed:
                 log.info('Taken as "%s"', asked)
             reply(asked)
         except EarwitnessError as error:
