@@ -60,11 +60,11 @@ def quoted(scene: Scene, transcript: Transcript, talk: Talk) -> Finding:
         remarks.append(f"{DOUBT_MARK} marks a doubtful word.")
     looked_s = [(start_s, min(end_s, scene.duration_s)) for start_s, end_s in spans_s or ()]
     spoken = [(Motion.of(track), said[track.id]) for track in tracks]
-    cited = [motion.between(words[0].onset_s, words[-1].offset_s) or motion for motion, words in spoken]
+    cited = [(spans_s and motion.between(words[0].onset_s, words[-1].offset_s)) or motion for motion, words in spoken]
     return Finding(
         answer=texts[0] if len(texts) == 1 else each,
         remark=" ".join(remarks).strip(),
-        evidence=[evidence(motion, scene, only_times=True) for motion in cited],
+        evidence=[evidence(motion, scene, only_times=bool(spans_s)) for motion in cited],
         track_ids=[track.id for track in tracks],
         checked=f"Checked the words {times(looked_s)}." if looked_s else "",
     )
