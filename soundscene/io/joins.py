@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from io import Reader
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from soundscene.io import asf, avi
 from soundscene.io.placeholders import fill_in_sizes
@@ -39,12 +38,16 @@ _SLACK_BYTES = 1024
 _FRAGMENT = re.compile(rb"moof\x00\x00\x00\x10mfhd")
 
 
+class Arriving(Protocol):
+    def read(self, size: int) -> bytes: ...
+
+
 class Part(NamedTuple):
     file: Window
     wave: Wave | None = None
     is_cut_off: bool = False
     """By its own structure, where FFmpeg would not tell."""
-    feed: Reader[bytes] | None = None
+    feed: Arriving | None = None
     """Its bytes, if they are still arriving. `file` then holds only the first few."""
 
 

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeGuard, cast
+from typing import BinaryIO, TypeIs, cast
 
 from soundscene.errors import InputError
 from soundscene.io.files import named_errors
@@ -20,7 +20,7 @@ STDIN = Path("-")
 type ByteSource = str | Path | BinaryIO
 
 
-def is_file_object(source: object) -> TypeGuard[BinaryIO]:
+def is_file_object(source: object) -> TypeIs[BinaryIO]:
     return hasattr(source, "read")
 
 
