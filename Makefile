@@ -25,7 +25,7 @@ demo: install
 	$(BIN)/python -m agent ask examples/walk_up.flac "did the speaker move closer?" --reasoner builtin
 
 test: install-dev
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: install-dev
 	$(BIN)/ruff check .
