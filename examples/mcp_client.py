@@ -1,4 +1,4 @@
-"""Start the MCP server and call a tool, as a host would."""
+"""Start the MCP server and call its tools, as a host would."""
 
 import asyncio
 import sys
@@ -15,6 +15,8 @@ async def main() -> None:
             result = (await client.call_tool("list_sources", {"file": "walk_up.flac"})).structured_content
         for source in result["sources"]:
             print(source["label"], source["movement"])
+        asked = {"file": "walk_up.flac", "query": 'Any("speaker", approaches)'}
+        print("Did the speaker come closer?", (await client.call_tool("query", asked)).structured_content["answer"])
 
 
 asyncio.run(main())

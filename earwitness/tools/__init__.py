@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from earwitness.transcribing import DEFAULT_WHISPER
+
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
@@ -18,11 +20,14 @@ def make_tools(
     device: str = "auto",
     wait_s: float | None = None,
     cache: bool = False,
+    whisper: str | Path = DEFAULT_WHISPER,
+    extract_to: str | Path | None = None,
 ) -> list[BaseTool]:
     """LangChain tools that read recordings and saved scenes below the folders in `allow`, by default the working one.
 
-    `labels`, `model`, `device` and `cache` are as for `listen`. With `wait_s`, a call that takes longer says so and
-    goes on in the background. An error comes back as the tool's result, for the model to act on.
+    `labels`, `model`, `device` and `cache` are as for `listen`, and `whisper` as for `transcribe`. With `wait_s`, a
+    call that takes longer says so and goes on in the background. An error comes back as the tool's result, for the
+    model to act on. The tools only read, unless `extract_to` is a folder: then `extract` may add new files to it.
     """
     from langchain_core.tools import StructuredTool, ToolException
 
@@ -30,9 +35,8 @@ def make_tools(
     from earwitness.tools.binding import bound_tools
     from earwitness.tools.folders import AllowedFolders
 
-    analyses = Analyses(
-        AllowedFolders([allow] if isinstance(allow, str | Path) else allow), labels, model, device, wait_s, cache
-    )
+    folders = AllowedFolders([allow] if isinstance(allow, str | Path) else allow)
+    analyses = Analyses(folders, labels, model, device, wait_s, cache, whisper, extract_to)
     return [
         StructuredTool.from_function(tool, handle_tool_error=True, handle_validation_error=str)
         for tool in bound_tools(analyses, ToolException)

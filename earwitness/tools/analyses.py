@@ -1,42 +1,55 @@
-"""Analyses that run in the background, once for each file, however many calls wait for them."""
+"""What the tools know of the allowed recordings. All that is slow runs as a job."""
 
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import NamedTuple
 
-from earwitness.fingerprints import content_key
-from earwitness.hearing import listen
+from earwitness.fingerprints import content_key, digest, file_state, quick_key
+from earwitness.folder import Folder
+from earwitness.following import Progress
+from earwitness.hearing import checked_labels, listen
 from earwitness.inputs import SCENE_READERS, read_input
+from earwitness.listing import EventFilter, Listing
 from earwitness.narrating import describe
+from earwitness.options import ListenOptions
 from earwitness.tools.definitions import Analysis
-from earwitness.tools.folders import AllowedFolders
+from earwitness.tools.folders import AllowedFolders, real_folder
+from earwitness.tools.jobs import Jobs
+from earwitness.tools.memory import SceneMemory
+from earwitness.tools.saving import save_as_new
+from earwitness.tools.sources import by_name_or_place
+from earwitness.transcribing import DEFAULT_WHISPER, transcribe
 from soundscene.audio import Audio
-from soundscene.descriptions import NO_AUDIO, Description
+from soundscene.descriptions import NO_AUDIO
 from soundscene.errors import InputError
-from soundscene.records import Scene
+from soundscene.records import Scene, Track
+from soundscene.transcripts import Transcript
 
-KEPT_RESULTS = 32
+CHANGED_MEANWHILE = "A file has changed since this listing began. Call again for what is new."
 
-type Work = Callable[[Callable[[float], None]], Any]
-"""Takes the function to which it reports the share done."""
-
-
-class StillWorking(Exception):
-    def __init__(self, share_done: float) -> None:
-        self.share_done = share_done
+type Saved = tuple[Path, Sequence[str]]
+"""An extract's file, and its warnings."""
 
 
-@dataclass
-class _Job:
-    future: Future[Any] = field(default_factory=Future)
-    share_done: float = 0
+@dataclass(frozen=True, kw_only=True)
+class FileAnalysis(Analysis):
+    transcribe: Callable[[], Transcript]
+    extract: Callable[[Track], Saved]
+
+
+class _State(NamedTuple):
+    sizes_and_times: str
+    contents: str
+    """Also changes once, a moment after a file is written: reason to list again, but not to warn."""
 
 
 class Analyses:
+    """Each method raises StillWorking when the wait is over first."""
+
     def __init__(
         self,
         folders: AllowedFolders,
@@ -45,54 +58,94 @@ class Analyses:
         device: str,
         wait_s: float | None,
         cache: bool = False,
+        whisper: str | Path = DEFAULT_WHISPER,
+        extract_to: str | Path | None = None,
     ) -> None:
-        self._folders, self._labels, self._model, self._wait_s = folders, labels, model, wait_s
-        self._device, self._cache = device, cache
-        self._jobs: dict[object, _Job] = {}
-        self._lock = threading.Lock()
-        self._turns = threading.Semaphore(2)  # More at once would only share the same cores, and need more memory.
+        self.folders = folders
+        self.extract_to = None if extract_to is None else real_folder(extract_to, "to extract to")
+        self._labels, self._model, self._wait_s = labels, Path(model) if model else None, wait_s
+        self._device, self._cache, self._whisper = device, cache, whisper
+        self._jobs, self._memory = Jobs(), SceneMemory()
 
-    def of(self, name: str) -> Analysis:
-        """Raises StillWorking when the wait is over first."""
-        path = self._folders.find(name)
-        deadline = None if self._wait_s is None else monotonic() + self._wait_s
+    def of(self, name: str) -> FileAnalysis:
+        path, deadline = self.folders.find(name), self._deadline()
         state = path, content_key(path)
 
-        def scene(report: Callable[[float], None]) -> Scene:
-            return listen(
-                path, labels=self._labels, model=self._model, device=self._device, progress=report, cache=self._cache
-            )
+        def scene(report: Progress) -> Scene:
+            return self._scene(state, self._labels, report, self._cache)
 
-        def description(report: Callable[[float], None]) -> Description:
-            if not isinstance(audio := read_input(path), Audio):
-                raise InputError(NO_AUDIO)
-            return describe(audio, model=self._model, device=self._device, scene=heard, progress=report)
+        def from_audio[Kind](verb: Callable[..., Kind]) -> Kind:
+            def work(report: Progress) -> Kind:
+                audio, model, device = _audio(path), self._model, self._device
+                return verb(audio, whisper=self._whisper, model=model, device=device, scene=heard, progress=report)
+
+            return self._jobs.result((verb, state), work, deadline)
+
+        def saved(track: Track) -> Saved:
+            work = partial(self._extract, path, heard, track)
+            return self._jobs.result(("extract", state, track.id), work, deadline, lambda old: not old[0].exists())
 
         reader = SCENE_READERS.get(path.suffix.lower())
-        heard = reader(path) if reader else self._result(("scene", state), scene, deadline)
-        return Analysis(heard, lambda: self._result(("description", state), description, deadline))
+        heard = reader(path) if reader else self._jobs.result(("scene", state), scene, deadline)
+        return FileAnalysis(
+            heard,
+            lambda: from_audio(describe),
+            by_name_or_place,
+            transcribe=lambda: from_audio(transcribe),
+            extract=saved,
+        )
 
-    def _result(self, key: object, work: Work, deadline: float | None) -> Any:
-        with self._lock:
-            if (job := self._jobs.pop(key, None)) is None:
-                job = _Job()
-                # A daemon, so that a server ends when its host does, even halfway through a long recording.
-                threading.Thread(target=self._run, args=(job, work), daemon=True).start()
-            self._jobs[key] = job
-            for old in [old for old, other in self._jobs.items() if other.future.done()][:-KEPT_RESULTS]:
-                del self._jobs[old]
-        try:
-            failure = job.future.exception(None if deadline is None else max(deadline - monotonic(), 0))
-        except TimeoutError:
-            raise StillWorking(job.share_done) from None
-        if failure:
-            with self._lock:
-                self._jobs.pop(key, None)  # The next call tries again: a download may work by then.
-        return job.future.result()
+    def listing(self, name: str, wanted: EventFilter, start: str | None) -> tuple[Listing, list[str]]:
+        """The events in a file or a folder, and the error of each file that cannot be read."""
+        deadline, paths = self._deadline(), self.folders.recordings(name)
+        state = _State(digest(*map(file_state, paths)), digest(*(quick_key(one) or content_key(one) for one in paths)))
+        options = ListenOptions(checked_labels(self._labels), self._model, device=self._device)
 
-    def _run(self, job: _Job, work: Work) -> None:
-        with self._turns:
-            try:
-                job.future.set_result(work(lambda share: setattr(job, "share_done", share)))
-            except Exception as error:
-                job.future.set_exception(error)
+        def work(report: Progress) -> tuple[_State, Listing, list[str]]:
+            folder = Folder(paths, options, cache=self._cache, start=start, listening=partial(self._listening, report))
+            listing = wanted.listing(folder.heard(wanted.new_labels(options.labels)))
+            return state, listing, list(map(str, folder.failures.values()))
+
+        # The state is not in the key, or each call about a growing file would start afresh and none would end.
+        key = "listing", digest(name, wanted, start)
+        listed_state, listing, failures = self._jobs.result(key, work, deadline, lambda result: result[0] != state)
+        if listed_state.sizes_and_times != state.sizes_and_times:
+            listing = replace(listing, warnings=[CHANGED_MEANWHILE, *listing.warnings])
+        return listing, failures
+
+    @contextmanager
+    def _listening(
+        self, report: Progress, paths: Sequence[Path], options: ListenOptions
+    ) -> Iterator[Iterator[Callable[[], Scene]]]:
+        def scene(done: int, path: Path) -> Scene:
+            state = path, content_key(path)
+            return self._scene(state, options.labels, lambda share: report((done + share) / len(paths)), cache=False)
+
+        yield (partial(scene, done, path) for done, path in enumerate(paths))
+
+    def _scene(self, state: tuple[Path, str], labels: Sequence[str], report: Progress, cache: bool) -> Scene:
+        return self._memory.scene(
+            (state, tuple(labels)),
+            partial(
+                listen, state[0], labels=labels, model=self._model, device=self._device, progress=report, cache=cache
+            ),
+        )
+
+    def _extract(self, path: Path, scene: Scene, track: Track, report: Progress) -> Saved:
+        from earwitness.extracting import extract
+
+        if not self.extract_to:
+            raise InputError("No folder was given for extracts; ask the user for one.")
+        if path.suffix.lower() in SCENE_READERS:
+            raise InputError(NO_AUDIO)
+        sound = extract(path, track.id, model=self._model, device=self._device, scene=scene, progress=report)
+        return save_as_new(sound, path, self.extract_to), sound.warnings
+
+    def _deadline(self) -> float | None:
+        return None if self._wait_s is None else monotonic() + self._wait_s
+
+
+def _audio(path: Path) -> Audio:
+    if not isinstance(audio := read_input(path), Audio):
+        raise InputError(NO_AUDIO)
+    return audio

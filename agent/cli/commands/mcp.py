@@ -24,6 +24,9 @@ def mcp(
         float, Option("--wait", min=0, help="Seconds after which a call says that its work goes on in the background.")
     ] = WAIT_S,
     cache: Annotated[bool, Option("--cache", help="Keep scenes on disk, in the cache that `ask` uses.")] = False,
+    extract_to: Annotated[
+        Path | None, Option(metavar="DIR", help="Offer the tool `extract`, which adds new files to this folder.")
+    ] = None,
     labels: options.Labels = None,
     model: options.Model = None,
     device: options.Device = "auto",
@@ -36,4 +39,4 @@ def mcp(
     listen_options, folders = ListenOptions(labels or (), model), AllowedFolders(allow or ())
     if not folders.folders:
         log.warning("Started in the root or home folder, so no file can be read; add --allow DIR.")
-    serve(Analyses(folders, listen_options.labels, listen_options.model, device, wait_s, cache))
+    serve(Analyses(folders, listen_options.labels, listen_options.model, device, wait_s, cache, extract_to=extract_to))

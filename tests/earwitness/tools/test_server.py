@@ -1,16 +1,18 @@
 """The server as a process, with the SDK's own client."""
 
 import asyncio
+import os
 import sys
 
 from mcp import Client, StdioServerParameters
 
 
 def test_a_host_lists_calls_waits_and_gets_errors(examples, tmp_path):
-    command = ["-m", "agent", "mcp", "--allow", str(examples), "--wait", "0"]
+    command = ["-m", "agent", "mcp", "--allow", str(examples), "--wait", "0", "--extract-to", str(tmp_path)]
 
     async def talk():
-        async with Client(StdioServerParameters(command=sys.executable, args=command, cwd=tmp_path)) as client:
+        server = StdioServerParameters(command=sys.executable, args=command, cwd=tmp_path, env=dict(os.environ))
+        async with Client(server) as client:
             tools = (await client.list_tools()).tools
             results = []
             while not results or results[-1].get("status") == "working":
@@ -20,8 +22,9 @@ def test_a_host_lists_calls_waits_and_gets_errors(examples, tmp_path):
             return tools, results, await client.call_tool("list_sources", {"file": "../README.md"})
 
     tools, results, refused = asyncio.run(asyncio.wait_for(talk(), 120))
-    assert len(tools) == 5
-    assert all(tool.input_schema["required"][0] == "file" and tool.annotations.read_only_hint for tool in tools)
+    assert len(tools) == 10
+    assert all(tool.input_schema["required"][0] == "file" for tool in tools[:5])
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["extract"]
     assert results[0]["status"] == "working"
     assert results[-1]["facts"]["approaches"] == "Yes"
     assert refused.is_error

@@ -20,10 +20,10 @@ PAIR = scene(track("male speech", 40, (4, 1)), track("dog", (-20, -70), 5, span=
 
 
 @pytest.fixture
-def allowed(tmp_path):
-    write_scene(PAIR, tmp_path / "allowed" / "pair.json")
-    write_scene(PAIR, tmp_path / "allowed-not" / "secret.json")
-    return tmp_path / "allowed"
+def allowed(allowed):
+    write_scene(PAIR, allowed / "pair.json")
+    write_scene(PAIR, allowed.with_name("allowed-not") / "secret.json")
+    return allowed
 
 
 def caller(*folders, **options):
