@@ -11,6 +11,7 @@ from pathlib import Path
 from earwitness.fingerprints import content_key, digest, file_state
 from earwitness.inputs import SCENE_READERS
 from soundscene.io.clocks import TimeTags
+from soundscene.io.sources import STDIN
 from soundscene.io.writing import DRAFT_SUFFIX, replace_file
 from soundscene.records import Record, Scene
 
@@ -152,7 +153,7 @@ class CachedFile:
     @classmethod
     def of(cls, source: object, cache: SceneCache) -> CachedFile | None:
         """None for anything but an audio file."""
-        path = Path(source) if isinstance(source, str | Path) else None
+        path = Path(source) if isinstance(source, str | Path) and Path(source) != STDIN else None
         return cls(path, cache) if path and is_cacheable(path) else None
 
     def has(self, settings: str) -> bool:

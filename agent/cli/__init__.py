@@ -22,6 +22,7 @@ from agent.cli.commands.mcp import mcp
 from agent.cli.commands.report import report
 from agent.cli.commands.simulate import simulate
 from agent.cli.commands.train import train
+from agent.cli.commands.watch import watch
 from agent.cli.terminal import NoticeHandler
 from soundscene.errors import EarwitnessError
 
@@ -31,7 +32,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (ask, listen, events, describe, report, batch, mcp, cache, simulate, make_benchmark, train, evaluate):
+for command in (
+    ask,
+    listen,
+    events,
+    watch,
+    describe,
+    report,
+    batch,
+    mcp,
+    cache,
+    simulate,
+    make_benchmark,
+    train,
+    evaluate,
+):
     app.command()(command)
 
 log = logging.getLogger("agent")
