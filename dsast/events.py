@@ -98,7 +98,7 @@ def detect_events(audio: Audio, tracklets: list[Tracklet], tagger: Tagger, progr
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.sqrt(np.vecdot(vectors, vectors, keepdims=True)) + 1e-9)
+    return vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-9)
 
 
 def _taken(tracklets: list[Tracklet]) -> Iterator[list[Tracklet]]:

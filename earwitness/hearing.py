@@ -74,16 +74,16 @@ def checked_labels(labels: Sequence[str]) -> list[str]:
     return asked
 
 
-def audio_of(source: Source, rate: int | None) -> Audio:
+def audio_of(source: Source, rate: int | None, keep_original: bool = False) -> Audio:
     if isinstance(source, str | Path | Audio) or is_file_object(source):
         if rate is not None:
             raise InputError("A rate goes only with an array; a file or an Audio has its own.")
-        return source if isinstance(source, Audio) else read_audio(source)
+        return source if isinstance(source, Audio) else read_audio(source, keep_original=keep_original)
     if rate is None:
         raise InputError(
             "Give a path, a binary file object, or an array (channels, samples) and its rate: listen(samples, 48000)."
         )
-    return Audio.from_array(source, rate)
+    return Audio.from_array(source, rate, keep_original=keep_original)
 
 
 @lru_cache(maxsize=2)

@@ -9,6 +9,7 @@ from pathlib import Path
 import earwitness
 from earwitness.fingerprints import content_key, digest, settings_key
 from earwitness.inputs import read_input
+from earwitness.transcribing import DEFAULT_WHISPER
 from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
@@ -61,6 +62,7 @@ class ListenOptions:
         scene: Scene | None = None,
         transcribe: bool = True,
         transcript: Transcript | None = None,
+        whisper: str = DEFAULT_WHISPER,
     ) -> Description:
         """`scene` and `transcript` are this audio's, where they are known."""
         if not isinstance(audio := self.read(source), Audio):
@@ -73,6 +75,7 @@ class ListenOptions:
             transcribe=transcribe,
             scene=scene,
             transcript=transcript,
+            whisper=whisper,
         )
 
     def fingerprint(self, path: Path) -> str:

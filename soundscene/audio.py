@@ -50,6 +50,13 @@ class LazySamples(NamedTuple):
     """From a first sample and one past the last, each at a frame's edge or the end, to float32 (channels, samples)."""
 
 
+class Original(NamedTuple):
+    """An Audio's channels at the recording's own rate."""
+
+    samples: LazySamples
+    rate: int
+
+
 class Audio:
     """A recording ready for the models: one channel; left, right; or W, Y, Z, X (SN3D)."""
 
@@ -65,6 +72,8 @@ class Audio:
         self.channels, self._length = samples.shape
         self.frames = self._length // FRAME_SAMPLES
         self.duration_s = self._length / SAMPLE_RATE
+        self.original: Original | None = None
+        """Only where the reader was asked to keep it."""
 
     @property
     def samples(self) -> np.ndarray:
@@ -120,7 +129,14 @@ class Audio:
         return type(self), (self.samples, self.layout, self.warnings, self.limits)
 
     @classmethod
-    def from_array(cls, samples: ArrayLike, rate: int, layout: LayoutOption = "auto", channels: Numbers = None) -> Self:
+    def from_array(
+        cls,
+        samples: ArrayLike,
+        rate: int,
+        layout: LayoutOption = "auto",
+        channels: Numbers = None,
+        keep_original: bool = False,
+    ) -> Self:
         """Take (channels, samples) or (samples,), as floats in -1..1 or as signed PCM integers."""
         array = np.atleast_2d(samples)
         if array.ndim != 2 or array.dtype.kind not in "fi":
@@ -131,20 +147,30 @@ class Audio:
         _check_duration(array.shape[1] / rate)
         full_scale = -float(np.iinfo(array.dtype).min) if array.dtype.kind == "i" else 1.0
         step = int(rate)
-        blocks = ((array[:, start : start + step] / full_scale, step) for start in range(0, array.shape[1], step))
+
+        def blocks() -> Blocks:
+            return ((array[:, start : start + step] / full_scale, step) for start in range(0, array.shape[1], step))
+
         reading, *_ = readings_of([Stream(1, [TrackName("")] * len(array))], Selection.of(layout, channels))
         clipped_s: dict[int, float] = {}
-        spill = _gather(_rows({1: blocks}, reading, clipped_s), reading)
+        spill = _gather(_rows({1: blocks()}, reading, clipped_s), reading)
         verdict = check_channels(spill, SAMPLE_RATE, reading)
-        return cls(*converted(spill, reading, verdict, _clipping_warnings(clipped_s)))
+        audio = cls(*converted(spill, reading, verdict, _clipping_warnings(clipped_s)))
+        if keep_original:
+            audio.original = _original(_rows({1: blocks()}, reading, {}, rate=step), verdict, step)
+        return audio
 
 
 def read_audio(
-    source: ByteSource, layout: LayoutOption = "auto", channels: Numbers = None, stream: Numbers = None
+    source: ByteSource,
+    layout: LayoutOption = "auto",
+    channels: Numbers = None,
+    stream: Numbers = None,
+    keep_original: bool = False,
 ) -> Audio:
     """Read audio, or the sound of a video, from a path or a binary file object.
 
-    The options overrule what the file says about its channels.
+    The options overrule what the file says about its channels. `keep_original` also keeps them at their own rate.
     """
     from soundscene.io.media import Media  # Loading FFmpeg is slow, and saved scenes do not need it.
 
@@ -152,8 +178,12 @@ def read_audio(
     with opened(source) as file, seekable(file) as whole:
         media = Media(parts_of(Window(whole)), path_of(source))
         best, *fallbacks = readings_of(media.streams, selection)
-        audio = _read(media, best)
-        if audio.layout == "mono" and fallbacks and (other := _read(media, fallbacks[0])).layout != "mono":
+        audio = _read(media, best, keep_original)
+        if (
+            audio.layout == "mono"
+            and fallbacks
+            and (other := _read(media, fallbacks[0], keep_original)).layout != "mono"
+        ):
             return other
         return audio
 
@@ -174,10 +204,10 @@ class Intake:
         for decoder in self._decoders.values():
             _check_format(MIN_RATE, decoder.channels)
 
-    def rows(self) -> Iterator[np.ndarray]:
-        """(samples, channels) at SAMPLE_RATE, about a second at a time."""
+    def rows(self, rate: int = SAMPLE_RATE) -> Iterator[np.ndarray]:
+        """(samples, channels), about a second at a time."""
         streams: dict[int, Blocks] = {number: decoder.blocks() for number, decoder in self._decoders.items()}
-        return _rows(streams, self.reading, self._clipped_s, bool(self._lossy))
+        return _rows(streams, self.reading, self._clipped_s, bool(self._lossy), rate)
 
     @property
     def bits_per_s(self) -> float | None:
@@ -192,12 +222,25 @@ class Intake:
         return [*dict.fromkeys(damage), *clipping]
 
 
-def _read(media: Media, reading: Reading) -> Audio:
+def _read(media: Media, reading: Reading, keep_original: bool) -> Audio:
     intake = Intake(media, reading)
     _check_duration(max(media.declared_s[channel.stream] for channel in reading.channels))
     spill = _gather(intake.rows(), intake.reading)
     verdict = check_channels(spill, SAMPLE_RATE, intake.reading, intake.bits_per_s)
-    return Audio(*converted(spill, intake.reading, verdict, intake.take_warnings()))
+    audio = Audio(*converted(spill, intake.reading, verdict, intake.take_warnings()))
+    if keep_original:
+        from soundscene.io.decoding import Decoder
+
+        rate = next(Decoder(media, reading.channels[0].stream).blocks()).rate
+        audio.original = _original(Intake(media, reading).rows(rate), verdict, rate)
+    return audio
+
+
+def _original(blocks: Iterable[np.ndarray], verdict: Verdict, rate: int) -> Original:
+    spill = Spill(verdict.matrix.shape[1])
+    for rows in blocks:
+        spill.append(rows)
+    return Original(LazySamples((len(verdict.matrix), spill.length), partial(spill.mixed, verdict.matrix)), rate)
 
 
 def _check_format(rate: int, channel_count: int) -> None:
@@ -236,12 +279,18 @@ def _gather(blocks: Iterable[np.ndarray], reading: Reading) -> Spill:
 
 
 def _rows(
-    streams: dict[int, Blocks], reading: Reading, clipped_s: dict[int, float], lossy: bool = False
+    streams: dict[int, Blocks],
+    reading: Reading,
+    clipped_s: dict[int, float],
+    lossy: bool = False,
+    rate: int = SAMPLE_RATE,
 ) -> Iterator[np.ndarray]:
-    """The reading's channels side by side at SAMPLE_RATE."""
+    """The reading's channels side by side at this rate."""
     mixed = reading.layout == "mono"
     positions = {number: [own.position for own in reading.channels if own.stream == number] for number in streams}
-    sources = [_resampled(_picked(streams[number], own, mixed, lossy, clipped_s)) for number, own in positions.items()]
+    sources = [
+        _resampled(_picked(streams[number], own, mixed, lossy, clipped_s), rate) for number, own in positions.items()
+    ]
     arrival = [(number, position) for number, own in positions.items() for position in own]
     order = [arrival.index(channel[:2]) for channel in reading.channels]
     for rows in (
@@ -270,19 +319,19 @@ def _picked(blocks: Blocks, positions: list[int], mixed: bool, lossy: bool, clip
         yield used.mean(0, keepdims=True) if mixed else used, rate
 
 
-def _resampled(blocks: Blocks) -> Iterator[np.ndarray]:
-    """(samples, channels) at SAMPLE_RATE."""
+def _resampled(blocks: Blocks, wanted_rate: int) -> Iterator[np.ndarray]:
+    """(samples, channels)"""
     offset = None
     for rate, run in groupby(blocks, key=lambda block: block[1]):
         resampler = None
         for samples, _ in run:
             if offset is None:  # The resampler would turn an offset into a click at each end.
                 offset = samples.mean(1, np.float64, keepdims=True).astype(samples.dtype)
-            resampler = resampler or soxr.ResampleStream(rate, SAMPLE_RATE, len(samples))
+            resampler = resampler or soxr.ResampleStream(rate, wanted_rate, len(samples))
             yield resampler.resample_chunk(np.stack(list(samples - offset), axis=1, dtype=np.float32))
         if resampler:
             held = np.tile((samples - offset)[:, -1].astype(np.float32), (rate, 1))  # A step to 0 would click too.
-            yield resampler.resample_chunk(held, last=True)[:-SAMPLE_RATE]
+            yield resampler.resample_chunk(held, last=True)[:-wanted_rate]
 
 
 def _side_by_side(sources: Sequence[Iterator[np.ndarray]], widths: Sequence[int]) -> Iterator[np.ndarray]:

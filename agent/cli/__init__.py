@@ -16,12 +16,14 @@ from agent.cli.commands.cache import cache
 from agent.cli.commands.describe import describe
 from agent.cli.commands.evaluate import evaluate
 from agent.cli.commands.events import events
+from agent.cli.commands.extract import extract
 from agent.cli.commands.listen import listen
 from agent.cli.commands.make_benchmark import make_benchmark
 from agent.cli.commands.mcp import mcp
 from agent.cli.commands.report import report
 from agent.cli.commands.simulate import simulate
 from agent.cli.commands.train import train
+from agent.cli.commands.transcribe import transcribe
 from agent.cli.commands.watch import watch
 from agent.cli.terminal import NoticeHandler
 from soundscene.errors import EarwitnessError
@@ -38,6 +40,8 @@ for command in (
     events,
     watch,
     describe,
+    transcribe,
+    extract,
     report,
     batch,
     mcp,

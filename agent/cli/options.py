@@ -53,6 +53,9 @@ Heads = Annotated[
 ]
 Seed = Annotated[int, Option("--seed", min=0, help="Fixes every random choice.")]
 NoWords = Annotated[bool, Option("--no-words", help="Leave transcripts out, and with them Whisper.")]
+Whisper = Annotated[
+    str, Option("--whisper", help="The Whisper model: tiny, base, small…, a name on Hugging Face, or a folder.")
+]
 Device = Annotated[
     str,
     Option(

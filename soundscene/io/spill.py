@@ -52,7 +52,7 @@ class Spill:
         """The edges of the appended pieces in samples, and the covariance (piece, channel, channel) within each."""
         return np.array(self._edges), np.array(self._covariances).reshape(-1, self.channels, self.channels)
 
-    def _read(self, start: int, stop: int) -> np.ndarray:
+    def read(self, start: int, stop: int) -> np.ndarray:
         """(channels, samples)"""
         rows = np.empty((stop - start, self.channels), np.float32)
         with self._position:
@@ -62,7 +62,7 @@ class Spill:
 
     def mixed(self, matrix: np.ndarray, start: int, stop: int) -> np.ndarray:
         """(matrix's row, samples), without the DC offset."""
-        centred = np.subtract(self._read(start, stop), self.mean[:, None].astype(np.float32), order="C")
+        centred = np.subtract(self.read(start, stop), self.mean[:, None].astype(np.float32), order="C")
         # Not `@`: it wakes BLAS's threads, whose spinning then slows torch's by a third.
         return np.einsum("ij,js->is", matrix.astype(np.float32), centred)
 

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Buffer, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -33,12 +33,12 @@ class Output:
             if not os.access(nearest, os.W_OK):
                 raise InputError(f"{path}: cannot be written ({nearest} is read-only); choose another place")
 
-    def write(self, path: Path, content: str | bytes) -> None:
+    def write(self, path: Path, content: str | Buffer) -> None:
         self.check(path)  # Again, since a file may have been put there during the run.
         write_file(path, content)
 
 
-def write_file(path: Path, content: str | bytes) -> None:
+def write_file(path: Path, content: str | Buffer) -> None:
     """For a name that we chose, or that a program did. Text is written as UTF-8."""
     data = content.encode() if isinstance(content, str) else content
     with naming_failure(path):
@@ -48,7 +48,7 @@ def write_file(path: Path, content: str | bytes) -> None:
             replace_file(path, data)
 
 
-def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
+def replace_file(path: Path, data: Buffer, mode: int = 0o666) -> None:
     """In one step, making the folder if need be. `mode` is for a new file; one that exists keeps its own."""
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
