@@ -100,6 +100,7 @@ def _answer(
         tree = needs.args[0] if needs.args else None
         part = None if grouping else _only_part(coverage, tree)
         reason = _SOURCES_APART if tree and tree.name == "Count" and "Events" not in str(tree) else _ONE_FILE
+        reason = f"Only how often a sound occurs can be compared by {grouping.unit}." if grouping else reason
         answer = _within(part, coverage, asked.rest, ask) if part else _declined(reason, question, choices)
     warnings = defaultdict[str, list[str | None]](list)
     cited = {item.file for item in answer.evidence}
@@ -180,7 +181,7 @@ def _within(part: Part, coverage: Coverage, question: str, ask: AskOne) -> Answe
     ]
     only = [f"Only {file.name} has that sound."] * (len(coverage.parts) > 1)
     update = {"evidence": cited, "explanation": " ".join([*only, answer.explanation, *coverage.gaps, coverage.checked])}
-    is_a_sighting = answer.answer == YES and (answer.query or "").startswith("Any(") and "Nth(" not in str(answer.query)
+    is_a_sighting = answer.answer == YES and re.match(r"Any\((?!.*\b(?:Nth|Top|Not|always)\b)", answer.query or "")
     if coverage.gaps and answer.probability is not None and not is_a_sighting:
         return answer.model_copy(
             update=update | {"answer": CANNOT_TELL, "probability": round(unsure(answer.probability, coverage), 3)}

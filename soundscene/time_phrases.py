@@ -48,10 +48,14 @@ _DAYS = re.compile(
 _PART_OF_DAY = re.compile(rf"\b(?:(?:in|during) the ({_PART}|day)(?: ?time)?s?|(?:at |over)(night)(?: ?time)?)\b")
 _CALENDAR_WORD = re.compile(
     rf"\b(?:{_SPOKEN}|o.?clock|\d{{4}}-\d\d-\d\d|(?:{_DATE}|{_PART}|day|week|weekend|month|year)s?"
-    r"|yesterday|today|tonight|tomorrow|overnight|nightly|daily|dawn|dusk|ago)\b"
+    r"|yesterday|today|tonight|tomorrow|overnight|nightly|daily|dawn|dusk|ago|per minute)\b"
 )
 # Each of these would make the time mean something other than "look only there".
-_REVERSING = re.compile(r"\b(?:only|except|other than|outside|apart from|than \0|(?:or|and|but|not|from|even) \0)")
+_REVERSING = re.compile(r"\b(?:only|again|except|other than|outside|apart from|(?:than|or|and|but|not|from|even) \0)")
+_HALF_UNSAID = re.compile(rf"\b(?:{_AFTER}|{_BEFORE}|at|around|and|to) \d\d?(?= \0|\W*$)")
+_HOUR_OF_PART = re.compile(
+    rf"\b((?:{_AFTER}|{_BEFORE}|at|around|and|to) (1[0-2]|[1-9])(?::\d\d)?)(?: o.?clock)? (?:in the|at) ({_PART})\b"
+)
 
 _UNIT = r"(?P<unit>night|day|date|hour|file|recording|clip)s?"
 _WHICH = rf"(?:(?:on|in|during) )?(?:(?:which|what)(?: of the)?|(?P<tally>how many)) {_UNIT}"
@@ -143,6 +147,7 @@ class TimedQuestion:
 def timed(question: str, today: date, bare_is_clock: bool = True) -> TimedQuestion:
     """Without `bare_is_clock`, "2:10" is left in the question, as minutes and seconds."""
     text, times = " ".join(question.lower().replace("\0", " ").replace("\u2013", "-").split()), Times()
+    text = _HOUR_OF_PART.sub(_with_half, text)
     try:
         for found in _HOURS.finditer(text):
             if bare_is_clock or re.search(_SPOKEN, found[0]):
@@ -155,7 +160,7 @@ def timed(question: str, today: date, bare_is_clock: bool = True) -> TimedQuesti
     if not times.part and (part := _PART_OF_DAY.search(text)):
         times, text = replace(times, part=part[1] or part[2]), text.replace(part[0], "\0", 1)
     is_timed = "\0" in text
-    reversing = _REVERSING.search(text) if is_timed else None
+    reversing = (_REVERSING.search(text) or _HALF_UNSAID.search(text)) if is_timed else None
     rest, grouping = _grouped(" ".join(re.sub(r",? ?\0,?", " ", text).split()).strip(" ?.!,"))
     left = reversing or _CALENDAR_WORD.search(rest) or (bare_is_clock and re.search(_BARE, rest))
     unread = left[0].strip("\0 ") if left else ""
@@ -167,6 +172,12 @@ def timed(question: str, today: date, bare_is_clock: bool = True) -> TimedQuesti
 def bare_times(question: str) -> list[str]:
     """Such as "2:10", which may be a time of day or a time into a recording."""
     return re.findall(rf"\b{_BARE}(?!{_HALF})", question.lower())
+
+
+def _with_half(found: re.Match[str]) -> str:
+    """For "7 in the morning" and "11 at night"."""
+    is_early = found[3] == "morning" or (found[3] == "night" and int(found[2]) % 12 < MORNING.hour)
+    return f"{found[1]} {'am' if is_early else 'pm'}"
 
 
 def _hours(found: re.Match[str]) -> tuple[time | None, time | None]:

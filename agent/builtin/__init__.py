@@ -114,7 +114,7 @@ def _tracks_meant(scene: Scene, names: frozenset[str], mention: str, when: str) 
     readings = _readings(f"when is {mention} heard{when}?", names, ())[:1]
     if not readings or readings[0].tree.name != "When" or readings[0].left_over:
         raise Unknowable(f'"{mention}{when}" was not understood')
-    return talk_meant(scene, readings[0].tree, f"{mention}{when}", is_timed=bool(when))
+    return talk_meant(scene, readings[0].tree, mention, when)
 
 
 def _quoted(some: Sequence[str]) -> str:

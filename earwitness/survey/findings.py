@@ -67,7 +67,9 @@ def _truth(coverage: Coverage, tree: Node) -> _Result:
     chance, remarks, cited = _chance(coverage, tree)
     guess = YES if chance > 0.5 else NO
     answer = guess if max(chance, 1 - chance) >= SURE_ENOUGH else CANNOT_TELL
-    leaning = f'"{guess}" has a chance of about {max(chance, 1 - chance):.0%}.' * (answer != guess and chance != 0.5)
+    leaning = f'"{guess}" has a chance of about {max(chance, 1 - chance):.0%}.' * (
+        answer != guess and round(chance, 2) != 0.5
+    )
     return _Result(answer, [*remarks, leaning], cited, chance=chance)
 
 
@@ -213,6 +215,8 @@ def _tally(search: Search) -> str:
     if not search.found:
         if len(search.undecided) == len(search.coverage.parts):
             return ""
+        if search.test == _HEARD and any(node.name == "Events" for node in search.sounds.walk()):
+            return "Found no occurrence."
         return f"Nothing recorded shows that {say(Node('Any', 'truth', (search.sounds, search.test)))}."
     count, files = len(search.found), len({one.part for one in search.found})
     doubtful = sum(one.confidence < 0.5 for one in search.found)

@@ -28,16 +28,16 @@ class Talk:
     """What was assumed in finding them."""
 
 
-def talk_meant(scene: Scene, tree: Node, words: str, is_timed: bool) -> Talk:
-    """`tree` asks when the talkers were heard, and `words` are how that was said."""
+def talk_meant(scene: Scene, tree: Node, mention: str, when: str) -> Talk:
+    """`tree` asks when the talkers were heard, in the words `mention` and `when`."""
     test = tree[1]
-    if is_timed and not (test.name == "During" and test[0].name == "heard"):
-        raise Unknowable(f'the time in "{words}" was not understood')
+    if when and not (test.name == "During" and test[0].name == "heard"):
+        raise Unknowable(f'"{when.strip()}" was not understood')
     finding = run(scene, tree)
     if not finding.track_ids:
-        raise Unknowable(f'nothing that was heard is plainly "{words}". {finding.remark}'.strip())
+        raise Unknowable(f'nothing that was heard{when} is plainly "{mention}". {finding.remark}'.strip())
     evaluation = Evaluation(World(Heard(scene, premises(tree))))
-    return Talk(finding.track_ids, evaluation.spans(evaluation.time(test[1])) if is_timed else None, finding.remark)
+    return Talk(finding.track_ids, evaluation.spans(evaluation.time(test[1])) if when else None, finding.remark)
 
 
 def quoted(scene: Scene, transcript: Transcript, talk: Talk) -> Finding:

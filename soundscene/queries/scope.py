@@ -15,7 +15,7 @@ class Scope(IntEnum):
     """It ranks, counts or measures from a recording's start, so it has no meaning file by file."""
 
 
-_OWN_TIMES = frozenset({"overall", "ever", "always", "While", "When", "And", "at_nearest", "at_farthest"})
+_OWN_TIMES = frozenset({"overall", "ever", "While", "When", "And", "at_nearest", "at_farthest"})
 _OF_ORDER = frozenset({"Before", "After", "Relate", "Next", "Previous"})
 _OF_WHOLE = frozenset(
     {"Top", "Sorted", "Nth", "Than", "Falls", "Apart", "Count", "AtOnce", "Measure", "Gap", "length", "starts", "stops",

@@ -87,6 +87,8 @@ def test_answers_name_the_file_and_the_clock(porch):
         ("did the dog bark in every file?", '"every file"'),
         ("did the dog bark angrily after 11 pm?", '"angrily"'),
         ("did the dog bark in the first 5 seconds?", "one file"),
+        ("did the dog bark all the time?", "one file"),
+        ("which night was the quietest?", "how often"),
         ("how many dogs were there?", "same source"),
         ("what did she say?", "one file"),
         ("was there a theremin?", "--labels"),

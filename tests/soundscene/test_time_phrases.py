@@ -30,6 +30,8 @@ def windows(phrase, extent=SUNDAY_TO_TUESDAY):
         ("yesterday afternoon", "Mon 12:00 Mon 18:00"),
         ("around noon yesterday", "Mon 11:45 Mon 12:15"),
         ("in the morning", "Mon 06:00 Mon 12:00, Tue 06:00 Tue 12:00"),
+        ("after 11 at night on Sunday", "Sun 23:00 Mon 06:00"),
+        ("between 2 and 7 in the morning on Monday", "Mon 02:00 Mon 07:00"),
         ("on Friday", ""),
     ],
 )
@@ -51,6 +53,8 @@ def test_within_one_night_the_small_hours_come_after_the_evening():
         "more on Monday than on Tuesday",
         "except at night",
         "every night",
+        "again after midnight",
+        "after 11 last night",
         "since Monday",
         "after 25:00",
         "two days ago",
