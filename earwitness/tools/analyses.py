@@ -8,6 +8,7 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
+from earwitness.extracting import extract
 from earwitness.fingerprints import content_key, digest, file_state, quick_key
 from earwitness.folder import Folder
 from earwitness.following import Progress
@@ -132,8 +133,6 @@ class Analyses:
         )
 
     def _extract(self, path: Path, scene: Scene, track: Track, report: Progress) -> Saved:
-        from earwitness.extracting import extract
-
         if not self.extract_to:
             raise InputError("No folder was given for extracts; ask the user for one.")
         if path.suffix.lower() in SCENE_READERS:

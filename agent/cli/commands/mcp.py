@@ -8,6 +8,7 @@ from typer import Option
 
 from agent.cli import options
 from earwitness.options import ListenOptions
+from earwitness.transcribing import DEFAULT_WHISPER
 
 WAIT_S = 40
 """Hosts cancel a call after about a minute."""
@@ -27,6 +28,7 @@ def mcp(
     extract_to: Annotated[
         Path | None, Option(metavar="DIR", help="Offer the tool `extract`, which adds new files to this folder.")
     ] = None,
+    whisper: options.Whisper = DEFAULT_WHISPER,
     labels: options.Labels = None,
     model: options.Model = None,
     device: options.Device = "auto",
@@ -39,4 +41,4 @@ def mcp(
     listen_options, folders = ListenOptions(labels or (), model), AllowedFolders(allow or ())
     if not folders.folders:
         log.warning("Started in the root or home folder, so no file can be read; add --allow DIR.")
-    serve(Analyses(folders, listen_options.labels, listen_options.model, device, wait_s, cache, extract_to=extract_to))
+    serve(Analyses(folders, listen_options.labels, listen_options.model, device, wait_s, cache, whisper, extract_to))

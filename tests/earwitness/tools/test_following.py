@@ -1,9 +1,11 @@
 import json
 
 import pytest
+import soundfile
 
 from earwitness.tools import make_tools
 from soundscene.errors import InputError
+from soundscene.io.files import write_scene
 from soundscene.transcripts import Transcript, Turn, Word
 from tests.folders import recordings
 from tests.tracks import scene, track
@@ -47,3 +49,23 @@ def test_extract_is_offered_only_with_a_folder(allowed):
     assert "extract" not in [tool.name for tool in make_tools(allowed)]
     with pytest.raises(InputError, match="no such folder to extract to"):
         make_tools(allowed, extract_to=allowed / "absent")
+
+
+def test_extract_adds_one_new_file_and_replaces_none(allowed, tmp_path, tools, monkeypatch):
+    heard = scene(track("../siren", None, None, (0, 1)), layout="mono", duration_s=1)
+    hearing(monkeypatch, heard)
+    write_scene(heard, recordings(allowed, "a.wav") / "a.json")
+    (out := tmp_path / "out").mkdir()
+    (out / "a-0-siren.wav").symlink_to(tmp_path / "elsewhere.wav")
+
+    def extract(call):
+        return call("extract", file="a.wav", source=0)["saved_as"]
+
+    call = tools(extract_to=out)
+    assert extract(call) == extract(call) == str(out / "a-0-siren-2.wav")
+    assert (soundfile.info(extract(call)).samplerate, soundfile.info(extract(call)).frames) == (8000, 8000)
+    assert extract(tools(extract_to=out)) == str(out / "a-0-siren-3.wav")
+    (out / "a-0-siren-2.wav").unlink()
+    assert soundfile.info(extract(call)).frames == 8000
+    assert "name the recording itself" in call("extract", file="a.json", source=0)
+    assert (len(list(out.iterdir())), (tmp_path / "elsewhere.wav").exists()) == (3, False)
