@@ -70,7 +70,7 @@ class Whisper:
         fused._attn_implementation = "sdpa"
         for layer in self._model.model.encoder.layers:
             layer.self_attn.config = fused
-        self._settings = self._model.generation_config
+        self._settings: Any = self._model.generation_config
         self._languages = {mark.strip("<|>"): id for mark, id in getattr(self._settings, "lang_to_id", {}).items()}
         self._end, self._no_timestamps = self._processor.tokenizer.convert_tokens_to_ids(
             ["<|endoftext|>", "<|notimestamps|>"]
