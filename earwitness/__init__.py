@@ -1,11 +1,13 @@
 """Earwitness's public API. Tools for agents are in `earwitness.tools`."""
 
+from earwitness.asking import ask
 from earwitness.extracting import extract
 from earwitness.hearing import listen
 from earwitness.listing import events
 from earwitness.narrating import describe
 from earwitness.transcribing import transcribe
 from earwitness.watching import watch
+from soundscene.answers import Answer
 from soundscene.audio import Audio
 from soundscene.descriptions import Description
 from soundscene.errors import EarwitnessError
@@ -15,6 +17,7 @@ from soundscene.sounds import Sound
 from soundscene.transcripts import Transcript
 
 __all__ = [
+    "Answer",
     "Audio",
     "Description",
     "EarwitnessError",
@@ -23,6 +26,7 @@ __all__ = [
     "Sound",
     "Track",
     "Transcript",
+    "ask",
     "describe",
     "events",
     "extract",

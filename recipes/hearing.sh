@@ -3,7 +3,7 @@
 #
 #   recipes/hearing.sh SOUNDS/index.csv HEADS FOLDER [OPTION...]
 #
-# Options go to every `train`: `--steps 40` tries the whole recipe briefly.
+# Options, such as --seed or --steps, go to every `train`.
 set -euo pipefail
 heads=$2 out=$3 options=("${@:4}")
 train() { python -m agent train "$1" "$out/sounds/index.csv" --heads "$heads" --out "$out" "${@:2}" "${options[@]}"; }

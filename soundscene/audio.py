@@ -14,7 +14,6 @@ from soundscene.geometry import FRAMES_PER_S
 from soundscene.io.channel_check import Verdict, check_channels
 from soundscene.io.channels import LayoutOption, Numbers, Reading, Selection, Stream, readings_of
 from soundscene.io.clipping import clipping_warning, is_clipped
-from soundscene.io.joins import parts_of
 from soundscene.io.limits import Limits
 from soundscene.io.sources import ByteSource, opened, path_of, seekable
 from soundscene.io.spill import Spill
@@ -172,6 +171,7 @@ def read_audio(
 
     The options overrule what the file says about its channels. `keep_original` also keeps them at their own rate.
     """
+    from soundscene.io.joins import parts_of
     from soundscene.io.media import Media  # Loading FFmpeg is slow, and saved scenes do not need it.
 
     selection = Selection.of(layout, channels, stream)

@@ -32,12 +32,14 @@ _OF_MOVEMENT = frozenset(
 def deciding_spans(scene: Scene, answer: Answer) -> list[tuple[float, float, int]]:
     """(start, end, track id), in order of time. What the query does not narrow counts whenever it sounds."""
     narrowed: dict[int, list[Span]] = defaultdict(list)
-    if answer.query:
+    if answer.query and not any(item.clock for item in answer.evidence):  # A query leaves clock times out.
         with suppress(InputError, Unknowable):  # A query that was only half read, or that these tracks cannot decide.
             for one, spans_s in _Marker(scene).marks(parse(answer.query)):
                 narrowed[one.id] += spans_s
     motions = {track.id: Motion.of(track) for track in scene.tracks}
-    cited = {item.track_id: [(item.start_s, item.end_s)] for item in answer.evidence}
+    cited: dict[int, list[Span]] = defaultdict(list)
+    for item in answer.evidence:
+        cited[item.track_id].append((item.start_s, item.end_s))
     return sorted(
         (*span_s, track_id)
         for track_id, spans_s in (cited | narrowed).items()

@@ -7,7 +7,7 @@ import pytest
 
 import agent
 from agent.apart import reply_to
-from earwitness.asking import ask
+from earwitness import ask
 from soundscene.errors import InputError, ModelError
 from soundscene.io.files import write_scene
 from tests.tracks import scene, track
@@ -15,9 +15,8 @@ from tests.tracks import scene, track
 WALK = scene(track("male speech", 40, (4, 1)))
 QUESTION = "did the speaker move closer?"
 PROJECT = f"""
-import sys, agent, prompts
-from earwitness.asking import ask
-answer = ask("walk.json", {QUESTION!r}, reasoner="builtin")
+import sys, agent, prompts, earwitness
+answer = earwitness.ask("walk.json", {QUESTION!r}, reasoner="builtin")
 assert agent.is_mine and prompts.is_mine and "torch" not in sys.modules
 print(answer.model_dump_json())
 """
