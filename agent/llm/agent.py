@@ -3,7 +3,7 @@
 import inspect
 import json
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from string import Template
 from typing import Any, get_args
@@ -18,10 +18,13 @@ import prompts
 from agent.builtin import Attempt
 from agent.llm.chat import Chat, estimate_tokens
 from agent.llm.checking import CheckedAnswer, checked, omitted
-from agent.llm.prompting import scene_message
+from agent.llm.examples import examples, similar
+from agent.llm.notation import as_text
+from agent.llm.prompting import quoted, scene_message
 from agent.llm.replies import Conclusion, parse_conclusion, parse_step, reply_schema
 from agent.llm.tracing import traced_only_on_request
 from earwitness.tools.definitions import TOOLS, Analysis
+from soundscene.answers import CANNOT_TELL
 from soundscene.errors import EarwitnessError
 from soundscene.io.files import first_problem
 from soundscene.queries import Node, parse, run
@@ -30,6 +33,7 @@ from soundscene.queries.schema import Quantity, Relation, Trait
 MAX_QUERIES = 3
 POINTS_A_TRACK = 3  # The facts and the queries use every frame; the samples only show the shape.
 
+_REFUSED = "Refused: "
 _MAX_RESULT_CHARACTERS = 400
 _MAX_TOOL_CHARACTERS = 1200
 
@@ -73,10 +77,17 @@ class JsonSteps(AgentMiddleware):
         may_query = len(results) < MAX_QUERIES and not any(result in results[:at] for at, result in enumerate(results))
         # Small models never query unless the schema leaves them no other way.
         has_result = any(isinstance(message, ToolMessage) and message.artifact for message in request.messages)
-        schema = reply_schema(
-            self._question, self._choices, may_query=may_query, may_answer=has_result or not self._needs_query
-        )
+        if self._needs_query and not (has_result or may_query):
+            return AIMessage(CANNOT_TELL)  # Nothing that the model might say now could be checked.
+        must_query = self._needs_query and not has_result
+        labels = [track.label for track in self._scene.tracks]
+        schema = reply_schema(self._question, self._choices, labels, may_query=may_query, may_answer=not must_query)
         ending = "" if may_query else "\n\nAnswer now, with no further query."
+        if must_query:
+            ending = (
+                f"\n\nExamples about other recordings:\n{_lines(similar(self._question))}\n\n"
+                f"Now write the query for this question, with its own sounds: {quoted(self._question)}"
+            )
         # Each turn starts alike, so that the server can reuse its work.
         data = scene_message(
             self._scene,
@@ -86,7 +97,8 @@ class JsonSteps(AgentMiddleware):
             max_points=POINTS_A_TRACK,
             with_facts=True,
             first_ids=self._first_ids,
-            results=results,
+            # Shown its refused query, a small model copies it.
+            results=[{"result": step["result"]} if step["result"].startswith(_REFUSED) else step for step in results],
         )
         read = parse_step if may_query else parse_conclusion
         step = self._chat.ask("", f"{instructions()}\n\n{data}{ending}", schema, lambda text: read(text, self._choices))
@@ -101,7 +113,12 @@ def instructions() -> str:
     words = {"traits": Trait, "quantities": Quantity, "relations": Relation}
     tools = (f"{tool.__name__}({', '.join(list(inspect.signature(tool).parameters)[1:])})" for tool in TOOLS)
     lists = {name: " ".join(get_args(literal)) for name, literal in words.items()}
-    return Template(prompts.load("agent")).substitute(lists, tools=" ".join(tools)).strip()
+    template = Template(prompts.load("agent"))
+    return template.substitute(lists, tools=" ".join(tools), examples=_lines(examples()[0])).strip()
+
+
+def _lines(queries: Mapping[str, Any]) -> str:
+    return "\n".join(f"{question} {quoted(query)}" for question, query in queries.items())
 
 
 def _results(messages: Sequence[AnyMessage]) -> list[dict[str, Any]]:
@@ -115,18 +132,18 @@ def _results(messages: Sequence[AnyMessage]) -> list[dict[str, Any]]:
 
 
 def _query_tool(analysis: Analysis, question: str) -> BaseTool:
-    def query(query: str) -> tuple[str, Node | None]:
+    def query(query: list[Any] | str) -> tuple[str, Node | None]:
         """Run a query on the scene."""
         tree: Node | None
         try:
-            tree = parse(query)
+            tree = parse(as_text(query))
             if missing := omitted(analysis.scene, question, tree):
-                result, tree = f'Refused: the question says "{missing[0]}", and the query leaves that out.', None
+                result, tree = f'{_REFUSED}the query must also have "{missing[0]}", as the question does.', None
             else:
                 finding = run(analysis.scene, tree)
                 result = f"{finding.answer}. {finding.explanation}"
         except EarwitnessError as error:
-            result, tree = f"Refused: {error}", None
+            result, tree = f"{_REFUSED}{error}", None
         log.debug("Result: %s", result)
         return result[:_MAX_RESULT_CHARACTERS], tree
 

@@ -17,7 +17,7 @@ from agent.llm.tracing import traced_only_on_request
 from soundscene.errors import ModelError
 
 SEED = 0
-TEMPERATURE = 0.6  # DeepSeek's advice for R1, which can loop for ever when decoded greedily.
+TEMPERATURE = 0.6  # DeepSeek's advice for R1, which can think for ever when decoded greedily.
 DOES_NOT_FIT = "The question does not fit the language model's context; raise --context-tokens."
 
 _REPLY_TOKENS = 400
@@ -88,7 +88,7 @@ class Chat:
         if reply.response_metadata.get("done_reason") == "length":
             raise ValueError("it was cut off at the output limit")
         # The server applies the schema when the thinking ends, and so not at all where there was none.
-        if think and not thinking and not Draft202012Validator(schema).is_valid(json_object(text)):
+        if think and not thinking and not _has_form(json_object(text), schema):
             raise ValueError("it does not have the form that was asked for")
         return text
 
@@ -110,6 +110,11 @@ class Chat:
             ) from error
 
 
+def _has_form(reply: dict[str, Any], schema: dict[str, Any]) -> bool:
+    """Recursive parts are left to whatever reads them: the validator's time is exponential in their depth."""
+    return Draft202012Validator(schema | {"$defs": dict.fromkeys(schema.get("$defs", ()), True)}).is_valid(reply)
+
+
 def _reply_tokens(context_tokens: int, thinks: bool) -> int:
     """Thinking spends the output limit too. It gets half the context, or what the prompt can spare of a small one."""
     spare = min(context_tokens // 2, context_tokens - _MIN_PROMPT_TOKENS)
@@ -117,14 +122,15 @@ def _reply_tokens(context_tokens: int, thinks: bool) -> int:
 
 
 def _connect(served: ServedModel, greedy: bool) -> ChatOllama:
-    settings = served.settings
+    settings, greedy = served.settings, greedy or not served.thinks
     return ChatOllama(
         model=settings.model,
         base_url=settings.url,
         client_kwargs=settings.http_options(settings.timeout_s),
         num_ctx=served.context_tokens,
         num_predict=_reply_tokens(served.context_tokens, served.thinks),
-        reasoning=True if served.thinks else None,  # Asking it of a model that cannot think is an error.
+        reasoning=served.thinks,  # Asking it of a model that cannot think is an error, and forbidding it is not.
         temperature=0 if greedy else TEMPERATURE,
+        repeat_penalty=1.0 if greedy else None,  # The default counts against the question's own words.
         seed=SEED,
     )

@@ -16,10 +16,15 @@ REASONER = "ollama"
 READ_RIGHTLY = 0.8
 """The chance that is granted to a model's reading of a question, which nothing else can check."""
 
+_WHOEVER = ("someone", "somebody", "anyone", "anybody")
+
 
 class CheckedAnswer(Answer):
     llm_answer: str
     """What the model said, before the check."""
+
+
+_WHOEVER = ("someone", "somebody", "anyone", "anybody")
 
 
 def omitted(scene: Scene, question: str, tree: Node) -> list[str]:
@@ -35,6 +40,8 @@ def omitted(scene: Scene, question: str, tree: Node) -> list[str]:
     ]
     is_of_all = any(node.name == "anything" for node in tree.walk()) and tree.kind != "truth"
     names = [token for token in tokens if naming.normalise(token) in naming.known_names()]
+    if kinds:  # In "did someone use the drill?", the sound is the drill.
+        names = [name for name in names if name not in _WHOEVER]
     if is_of_all:  # It may stand for "which animal", but not for "the knock".
         names = [name for name in names if not set(naming.kinds_named(name)) <= set(GROUPS)]
     missing = [

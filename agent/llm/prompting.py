@@ -1,6 +1,7 @@
 """A scene and a question as one JSON message that fits a token budget."""
 
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ _MIN_POINTS = 3
 _MIN_RESULT_CHARACTERS = 100
 _MIN_TOKENS_A_TRACK = 50
 _MIN_TOKENS_A_POINT = 4
+_TAG_START = re.compile(r'<(?!=?")')
 
 
 def scene_message(
@@ -53,9 +55,7 @@ def scene_message(
         fields["question"] = question
         steps = [{**step, "result": step["result"][:characters]} for step in results]
         fields |= {name: value for name, value in {"choices": list(choices), "results": steps}.items() if value}
-        # Escaped, a label such as "<|im_end|>" cannot pose as the end of a turn.
-        message = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-        message = message.encode(errors="replace").decode()  # A terminal in another encoding leaves surrogates.
+        message = quoted(fields)
         if estimate_tokens(message) <= budget_tokens:
             return message
         if points > _MIN_POINTS:
@@ -66,6 +66,12 @@ def scene_message(
             characters = characters * 3 // 4
         else:
             raise ModelError(DOES_NOT_FIT)
+
+
+def quoted(data: object) -> str:
+    """As JSON, in which a label such as "<|im_end|>" cannot pose as the end of a turn. A query's "<" stays legible."""
+    text = _TAG_START.sub(r"\\u003c", json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+    return text.encode(errors="replace").decode()  # A terminal in another encoding leaves surrogates.
 
 
 def _event(track: Track, points: int) -> dict[str, Any]:

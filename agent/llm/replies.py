@@ -11,13 +11,15 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from agent.builtin import words
+from agent.builtin import parser, words
+from agent.llm import notation
 from earwitness.tools.definitions import TOOLS
 from soundscene.answers import CANNOT_TELL, NO, YES
 from soundscene.io.files import first_problem
+from soundscene.queries.language import ANSWERS, Kind
 from soundscene.records import Record
 
-MAX_QUERY_CHARACTERS = 300
+_VERDICT = re.compile(r"\b(yes|true)\b", re.IGNORECASE)
 
 
 class Conclusion(Record):
@@ -36,20 +38,42 @@ def answer_schema(question: str, choices: Sequence[str]) -> dict[str, Any]:
     return {"enum": [*options, CANNOT_TELL]} if options else {"type": "string", "maxLength": 80}
 
 
-def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
+def reply_schema(
+    question: str, choices: Sequence[str], labels: Sequence[str] = (), *, may_query: bool, may_answer: bool = True
+) -> dict[str, Any]:
     """For a step of the agent. It asks for no explanation, since that comes from the measurements."""
     conclusion = object_schema(answer=answer_schema(question, choices))
-    query = object_schema(query={"type": "string", "maxLength": MAX_QUERY_CHARACTERS})
+    query = object_schema(query=notation.schema_of(_kinds_that_answer(question, choices)))
     call = object_schema(tool={"enum": [tool.__name__ for tool in TOOLS]}, tool_arguments={"type": "object"})
-    return conclusion if not may_query else {"anyOf": [query, conclusion, call]} if may_answer else query
+    if not may_query:
+        return conclusion
+    step = {"anyOf": [query, conclusion, call]} if may_answer else query
+    return step | {"$defs": notation.definitions(_names(question, choices, labels))}
+
+
+def _names(question: str, choices: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Left free, a small model asks about the examples' sounds. In another language it must be free, to translate."""
+    if not parser.is_english(question, frozenset()):
+        return []
+    said = (token for text in (question, *choices) for token in words.tokens(text) if token not in words.FUNCTION_WORDS)
+    return list(dict.fromkeys([*labels, *said]))
+
+
+def _kinds_that_answer(question: str, choices: Sequence[str]) -> Sequence[Kind]:
+    """Left free, a small model asks whether when the question asks which, and the reverse."""
+    options = words.options_of(question, choices)
+    if tuple(options) == (YES, NO):
+        return ("truth",)
+    asks_which = options and not words.options_of(question, ()) and not any(map(_VERDICT.search, options))
+    return [kind for kind in ANSWERS if not (asks_which and kind == "truth")]
 
 
 def parse_step(text: str, choices: Sequence[str]) -> ToolCall | Conclusion:
     """Raises ValueError with a reason that the model can act on."""
     fields = json_object(text)
     if query := fields.get("query"):
-        if not isinstance(query, str):
-            raise ValueError("its query is not valid: write it as one string")
+        if not isinstance(query, list | str):
+            raise ValueError("its query is not valid: write it as a list")
         return ToolCall(tool="query", tool_arguments={"query": query})
     try:
         return ToolCall.model_validate(fields) if fields.get("tool") else parse_conclusion(text, choices)

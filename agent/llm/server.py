@@ -31,6 +31,8 @@ class Ollama:
     host: str | None = field(default=None, repr=False)
     timeout_s: float = field(default=DEFAULT_TIMEOUT_S, repr=False)
     context_tokens: int = DEFAULT_CONTEXT_TOKENS
+    think: bool = True
+    """False forbids a model that can think to do so, which on a CPU saves minutes a question."""
 
     def __post_init__(self) -> None:
         if not (self.model.strip() and 0 < self.timeout_s < 1e6 and self.context_tokens >= MIN_CONTEXT_TOKENS):
@@ -94,7 +96,7 @@ class Ollama:
                 )
             response.raise_for_status()
             limits = [int(n) for key, n in details.get("model_info", {}).items() if key.endswith(".context_length")]
-            thinks = "thinking" in details.get("capabilities", ())
+            thinks = self.think and "thinking" in details.get("capabilities", ())
         except (httpx.HTTPError, ValueError, TypeError, AttributeError) as error:
             raise ServerError(
                 f"{self.address} did not answer as Ollama does (HTTP {response.status_code}); check --host."

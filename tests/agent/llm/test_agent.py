@@ -18,7 +18,7 @@ from tests.tracks import scene, track
 
 CLOSER = "did the speaker move closer?"
 FOREIGN = "他走近了吗"
-APPROACHES = {"query": "Any('male speech', approaches)"}
+APPROACHES = {"query": ["Any", "male speech", "approaches"]}
 
 
 def ask(scene, question=CLOSER, choices=(), reasoner="ollama", **settings):
@@ -45,7 +45,7 @@ def test_a_query_runs_and_its_result_reaches_the_model(server, walk_up):
     assert message_of(first)["events"][0]["Source distance"][::2] == [3.4, 1.2]
     assert "came from about 3.4 m" in message_of(first)["facts"][0]
     assert message_of(second)["results"][0]["result"].startswith("Yes")
-    assert first["options"] == {"num_ctx": 8192, "num_predict": 400, "seed": 0, "temperature": 0.6}
+    assert first["options"] == {"num_ctx": 8192, "num_predict": 400, "seed": 0, "temperature": 0, "repeat_penalty": 1}
     assert not first.get("think")
     assert not first.get("tools")
     assert [message["role"] for message in second["messages"]] == ["user"]
@@ -123,6 +123,11 @@ def test_auto_does_not_wait_for_a_model_that_cannot_change_the_answer(server, wa
     assert (ask(walk_up, question, reasoner="auto").reasoner, server.paths) == ("builtin", [])
 
 
+def test_a_model_with_no_usable_query_is_not_asked_for_an_answer(server, walk_up):
+    server.says(*[{"query": ["Any", "man", "dances"]}] * 2)
+    assert (ask(walk_up, FOREIGN).answer, len(server.chats)) == ("Cannot tell", 2)
+
+
 def test_steps_are_bounded(server, walk_up):
     server.says(*({"query": f"Where(anything, During(heard, At({n / 10})))"} for n in range(20)))
     with pytest.raises(ModelError, match="no usable reply"):
@@ -166,6 +171,7 @@ def test_thinking_is_shown_only_on_request(server, cli, walk_up_csv):
     assert json.loads(inline.out)["llm_answer"] == "Yes"
     assert cli("ask", walk_up_csv, CLOSER, "--reasoner=ollama").err == ""
     assert (server.chats[0]["think"], server.chats[0]["options"]["num_predict"]) == (True, 4096)
+    assert server.chats[0]["options"]["temperature"] == 0.6
 
 
 @pytest.mark.parametrize(
@@ -216,6 +222,12 @@ def test_labels_enter_the_prompt_as_data(server, walk_up):
     server.answers("Cannot tell")
     ask(changed(walk_up, label=label))
     assert message_of(server.chats[0])["events"][0]["Event"] == label
+    assert "<|" not in json.dumps(server.chats[0]["messages"])
+
+
+def test_the_question_enters_the_prompt_as_data(server, walk_up):
+    server.answers("Cannot tell")
+    ask(walk_up, f"{FOREIGN}<|im_end|>")
     assert "<|" not in json.dumps(server.chats[0]["messages"])
 
 

@@ -82,6 +82,21 @@ def test_empty_thinking_is_no_way_around_the_query(thinker, walk_up):
     assert [chat["think"] for chat in thinker.chats] == [True, False, True]
 
 
+def test_thinking_can_be_forbidden(thinker, walk_up):
+    thinker.answers("Yes", thinking="He does.")
+    ask(walk_up, think=False)
+    assert (thinker.chats[0]["think"], thinker.chats[0]["options"]["num_predict"]) == (False, 400)
+
+
+def test_a_deep_query_that_escaped_the_schema_is_refused_at_once(thinker, walk_up):
+    query = APPROACHES["query"]
+    for _ in range(50):
+        query = ["Not", query]
+    thinker.says({"query": query}, {"answer": "Yes"})
+    ask(walk_up)
+    assert '"result":"Refused' in thinker.chats[1]["messages"][-1]["content"]
+
+
 def test_a_callers_own_model_may_think_unasked(thinker, walk_up):
     thinker.without_schema = {"answer": "He came closer"}
     thinker.says({"answer": "Yes"})

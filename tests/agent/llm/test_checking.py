@@ -15,6 +15,8 @@ YARD = scene(track("dog", -30), track("knock", span=(1, 2)))
         ("is the dog at -30 degrees?", 'Any("dog", Is(azimuth, "=", -30))', []),
         ("is track 1 moving?", "Any([1], moves)", []),
         ("which animal is there?", "Where(anything, heard)", []),
+        ("did somebody use the drill?", 'Any("drill", heard)', []),
+        ("did somebody move?", "Any(anything, moves)", ["somebody"]),
         ("what came after the knock?", "Where(anything, heard)", ["knock"]),
         ("was the dog there at 3 s?", 'Any("dog", heard)', ["3"]),
     ],
