@@ -18,6 +18,7 @@ from soundscene.thresholds import LOG_DISTANCE_FLOOR
 from soundscene.vocabulary import is_a
 
 SMOOTHING_FRAMES = 1.5
+FAINT_ECHOES = 0.2
 TYPICAL_ERRORS = (8, 0.3)
 DB_PER_LOG_DISTANCE = 20 / np.log(10)
 
@@ -82,6 +83,9 @@ class Courses:
         tracklet, (swing_deg, by_dsast, by_level, by_drr) = self.tracklet, self.witnesses[:, -1] - self.witnesses[:, 0]
         extents, frames = np.ptp(self.witnesses, axis=1), tracklet.frames
         way_by_dsast, way_by_drr = np.tanh(np.array([by_dsast, by_drr]) / LOG_DISTANCE_FLOOR)
+        echoes = steadiness([event.echoes for event in source.events if event.echoes])
+        swing, extent = np.log1p([abs(swing_deg), extents[0]])
+        spread, clarity = np.log(tracklet.azimuth_spread_deg.mean()), max(echoes.at_once, FAINT_ECHOES)
         return {
             "frames": np.log(len(frames)),
             "events": np.log(len(source.events)),
@@ -100,11 +104,13 @@ class Courses:
             "distance": self.mean_log_distance,
             "drr": tracklet.drr_db.mean(),
             "off_centre": np.abs(np.sin(np.radians(tracklet.azimuth_deg))).max(),
-            "azimuth_spread": np.log(tracklet.azimuth_spread_deg.mean()),
+            "azimuth_spread": spread,
             "distance_spread": np.log(tracklet.log_distance_spread.mean()),
             "azimuth_jitter": np.log(np.abs(np.diff(self.witnesses[0], 2)).sum() / len(frames) + 0.02),
-            "swing": np.log1p(abs(swing_deg)),
-            "azimuth_extent": np.log1p(extents[0]),
+            "swing": swing,
+            "swing_in_spreads": swing - spread,
+            "straightness": swing - extent,
+            "azimuth_extent": extent,
             "by_dsast": np.sqrt(abs(by_dsast)),
             "distance_extent": np.sqrt(extents[1]),
             "by_level": np.sqrt(abs(by_level)),
@@ -112,7 +118,9 @@ class Courses:
             "level_agrees": way_by_dsast * by_level,
             "drr_agrees": way_by_dsast * by_drr,
             "level_and_drr_agree": way_by_drr * by_level,
-            **steadiness([event.echoes for event in source.events if event.echoes])._asdict(),
+            **echoes._asdict(),
+            "kept_ends": echoes.ends / clarity,
+            "kept_halves": echoes.halves / clarity,
         }
 
 

@@ -56,6 +56,8 @@ STEPS = 2_000
 BATCH_SIZE = 256
 PEAK_LR = 6e-3
 WEIGHT_DECAY = 0.2
+MOTION_WEIGHT_DECAY = 1.0
+"""That judge has the most evidence and the fewest cases."""
 MOVED = (AZIMUTH_FLOOR_DEG, LOG_DISTANCE_FLOOR)
 
 
@@ -167,18 +169,21 @@ def _motion_judge(heard: Sequence[tuple[Matched, Source]], labels: Sequence[str]
         ranged = _surprise(motion.in_range_logit, in_range[rows])
         return ((changed + surprise * moved[rows]) * known[rows]).mean() + ranged.mean() / 2
 
-    return _fitted(evidence, MOTION_OUTPUTS, loss)
+    return _fitted(evidence, MOTION_OUTPUTS, loss, MOTION_WEIGHT_DECAY)
 
 
 def _fitted(
-    evidence: Sequence[Evidence], outputs: int, loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
+    evidence: Sequence[Evidence],
+    outputs: int,
+    loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
+    weight_decay: float = WEIGHT_DECAY,
 ) -> Judge:
     """`loss` takes the outputs (member, case, output) and the cases' numbers."""
     judge = Judge(list(evidence[0]), outputs)
     table = judge.table(evidence)
     judge.low, judge.high = table.quantile(torch.tensor([0.002, 0.998]), 0).half().float()
     steps = min(STEPS, 40 * len(table) // BATCH_SIZE + 50)
-    optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=WEIGHT_DECAY)
+    optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=weight_decay)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_LR, steps)
     for rows in torch.randint(len(table), (steps, BATCH_SIZE)):
         optimiser.zero_grad()
