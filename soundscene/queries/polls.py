@@ -49,12 +49,12 @@ def odds[T: Hashable](
     Most sources keep still, so a track too murky to show anything would give a confident "No" to any question about a
     movement. There the options start level, as for a sound with no track, and only what the track shows can part them.
     """
-    is_weighted = heard.murk > NEARLY_CLEAN and _is_of_movement(trees)
+    is_weighted = heard.motion_murk > NEARLY_CLEAN and _is_of_movement(trees)
     # One rare vote may outweigh many, so no draw can be spared.
     result, weights = poll(heard, decide, least=DRAWS if is_weighted else DRAWS_IF_UNANIMOUS), []
     if is_weighted and result.votes:
         blind = poll(heard, decide, world=BlindWorld).chances(options)
-        weights = [max(chance, RAREST) ** -heard.murk for chance in blind]
+        weights = [max(chance, RAREST) ** -heard.motion_murk for chance in blind]
     return result.chances(options, weights), result.reason
 
 

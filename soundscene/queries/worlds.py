@@ -13,12 +13,14 @@ from soundscene.queries.naming import ANY_SOUND, Fit, fit, kinds_named, normalis
 from soundscene.queries.schema import Unknowable
 from soundscene.records import UNKNOWN_LABEL, Scene, Track
 from soundscene.uncertainty import AZIMUTH_SPREAD_DEG, LOG_DISTANCE_SPREAD, quantile
-from soundscene.vocabulary import LABELS
+from soundscene.vocabulary import LABELS, is_a
 
 DRAWS = 48
 
 RUNNER_UP_SHARES = (0.4, 0.15, 0.08)
 """Of the chance that a label is wrong. The rest is spread over all other labels."""
+VOICE_TYPE_SHARE = 0.85
+"""Of the doubt about a voice whose runners-up are other voices."""
 HALF_MURKY = 0.12
 """The doubt about labels, summed over the tracks that sound at once, at which a scene is midway from clean to murky."""
 # Each pair is for a clean scene and for a murky one.
@@ -51,7 +53,15 @@ class Heard:
     @cached_property
     def murk(self) -> float:
         """From 0 to 1. Where labels are in doubt, tracks also merge, miss sources and miss movements."""
-        doubt = sum((1 - _sureness(track)) * len(track.time_s) for track in self.scene.tracks)
+        return self._murk_of([1 - _sureness(track) for track in self.scene.tracks])
+
+    @cached_property
+    def motion_murk(self) -> float:
+        """Whether a voice is a woman's or a child's can be in doubt however well its movements are heard."""
+        return self._murk_of([_doubt_of_kind(track) for track in self.scene.tracks])
+
+    def _murk_of(self, doubts: list[float]) -> float:
+        doubt = float(np.dot(doubts, [len(track.time_s) for track in self.scene.tracks]))
         if self.is_exact or not doubt:
             return 0
         doubt /= len(np.unique(to_frames(np.concatenate([motion.time_s for motion in self.motions]))))
@@ -165,7 +175,7 @@ class World:
             return heard
         if at not in self._drawn:
             dice, room_die = self._dice(heard.track.id)[1:], self._dice(_ROOM_SEED)[0]
-            path = DrawnPath(heard.path, dice, room_die, self.heard.murk, self.scene.layout == "foa")
+            path = DrawnPath(heard.path, dice, room_die, self.heard.motion_murk, self.scene.layout == "foa")
             self._drawn[at] = Motion(path, heard.frames)
         return self._drawn[at]
 
@@ -191,6 +201,11 @@ class BlindWorld(World):
 def _sureness(track: Track) -> float:
     """That its likeliest label is right. The confidence of an unknown sound is that this label is wrong."""
     return 1 - track.confidence if track.label == UNKNOWN_LABEL else track.confidence
+
+
+def _doubt_of_kind(track: Track) -> float:
+    is_voice = bool(track.other_labels) and all(is_a(label, "speech") for label in (track.label, *track.other_labels))
+    return (1 - _sureness(track)) * (1 - VOICE_TYPE_SHARE * is_voice)
 
 
 def _labels(track: Track, name: str, best: Fit) -> list[tuple[float, float]]:

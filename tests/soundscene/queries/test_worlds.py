@@ -98,3 +98,11 @@ def test_a_brief_track_says_less_against_a_movement_than_a_long_one():
 def test_a_distance_is_less_sure_than_its_change():
     walker = track(**NOISY, distance=(3, 1.2))
     assert chance('Any("man", During(Is(distance, "<", 1.5), end))', walker) < 0.8 < chance('Any("man", nears)', walker)
+
+
+def test_doubt_about_the_type_of_a_voice_hides_no_movement():
+    def answer(runner_up):
+        lone = track(confidence=0.75, other_labels=[runner_up], distance_noise=0.3, distance_change_probability=0.02)
+        return run(scene(lone), "Any(anything, approaches)").answer
+
+    assert (answer("child speech"), answer("music")) == ("No", CANNOT_TELL)
