@@ -66,7 +66,7 @@ class Search:
     """The files that leave it open, with the reason."""
 
     @classmethod
-    def of(cls, coverage: Coverage, sounds: Node, test: Node, in_time: bool = False) -> Search:
+    def of(cls, coverage: Coverage, sounds: Node, test: Node, *, in_time: bool = False) -> Search:
         """With `in_time`, only for as long as the test holds."""
         if scope_of(sounds, test) == Scope.WHOLE:
             raise NeedsOneFile

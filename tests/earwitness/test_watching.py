@@ -1,5 +1,4 @@
 import io
-import logging
 from datetime import datetime
 
 import numpy as np
@@ -64,8 +63,7 @@ def test_a_sound_that_never_pauses_comes_in_parts(voice, stream, monkeypatch):
 
 
 @pytest.mark.parametrize(("gains", "warning"), [([1, 0], "right channel is silent"), ([1, 1], "identical")])
-def test_channels_without_direction_give_no_place_and_one_warning(voice, stream, caplog, monkeypatch, gains, warning):
-    monkeypatch.setattr(logging.getLogger("earwitness"), "propagate", True)
+def test_channels_without_direction_give_no_place_and_one_warning(voice, stream, caplog, gains, warning):
     (event,) = watch(stream(np.outer(gains, voice[0])))
     assert (event.label, event.azimuth_deg, event.distance_m) == ("male speech", None, None)
     assert caplog.text.count(warning) == 1

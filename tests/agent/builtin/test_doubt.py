@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.builtin import answer
+from agent.builtin.answering import decide
 from agent.builtin.parser import Reading
 from agent.builtin.readings import agreed
 from agent.builtin.training.examples import draw_example
@@ -74,7 +76,8 @@ def test_a_yes_with_a_false_reason_is_not_chosen():
 @pytest.mark.parametrize(("rival", "expected"), [("front", "Yes"), ("left", CANNOT_TELL)])
 def test_a_doubtful_reading_needs_its_rival_to_agree(rival, expected):
     readings = [Reading(parse(f'Any("man", {test})'), share, ()) for test, share in (("still", 0.6), (rival, 0.4))]
-    assert agreed(scene(track()), readings, (), frozenset())[0].finding.answer == expected
+    heard = scene(track())
+    assert agreed(heard, readings, (), partial(decide, heard))[0].finding.answer == expected
 
 
 def test_louder_is_not_closer():

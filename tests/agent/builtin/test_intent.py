@@ -1,8 +1,11 @@
 """Questions that are easily taken for others. All wording is model-written."""
 
+from functools import partial
+
 import pytest
 
 from agent.builtin import answer
+from agent.builtin.answering import decide
 from agent.builtin.intent import as_meant
 from agent.builtin.parser import Reading, parse
 from agent.builtin.readings import agreed
@@ -79,7 +82,8 @@ def test_a_reading_without_a_direction_leaves_the_side_over():
 def test_a_reading_that_only_lacks_a_word_is_no_rival(rival, expected):
     whole = Reading(queries.parse('Any(Where("man", left), still)'), 0.4, ())
     readings = [Reading(queries.parse(rival), 0.6, ("left",)), whole]
-    assert agreed(scene(track()), readings, (), frozenset())[0].finding.answer == expected
+    heard = scene(track())
+    assert agreed(heard, readings, (), partial(decide, heard))[0].finding.answer == expected
 
 
 def test_again_after_something_is_once_after_it():

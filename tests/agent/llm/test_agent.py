@@ -102,7 +102,8 @@ def test_wording_that_only_the_model_understands_rests_on_its_query(server, walk
     if query:
         server.says({"query": query})
     server.answers(claim)
-    answer = ask(walk_up, FOREIGN, choices)
+    clean = walk_up.tracks[0].model_copy(update={"confidence": 0.97})  # As the real clip, where no dog can hide.
+    answer = ask(walk_up.model_copy(update={"tracks": [clean]}), FOREIGN, choices)
     assert answer.answer == expected
     assert server.chats[0]["format"]["required"] == ["query"]
     assert ("read the question as" in answer.warnings[0]) == bool(query)
