@@ -55,10 +55,11 @@ def test_audacity_gets_a_label_for_each_occurrence_of_one_recording(cli, night):
     assert (run.status, run.out) == (1, "")
 
 
-def test_a_name_that_is_not_utf_8_is_listed(cli, night, caplog):
+def test_a_name_that_is_not_utf_8_is_listed(cli, night, caplog, monkeypatch):
+    # A worker process of pytest could not send a log with such a name back.
+    monkeypatch.setattr(type(caplog.handler), "emit", lambda handler, record: None)
     (night / NIGHT).rename(night / os.fsdecode(b"caf\xe9.wav"))
     assert json.loads(cli("events", night, "--json").out.splitlines()[0])["file"] == "night/caf?.wav"
-    caplog.clear()  # A worker process cannot send such a name back in its report.
 
 
 def test_a_saved_scene_keeps_its_clock(cli, night):
