@@ -102,7 +102,7 @@ def test_a_distance_is_less_sure_than_its_change():
 
 def test_doubt_about_the_type_of_a_voice_hides_no_movement():
     def answer(runner_up):
-        lone = track(confidence=0.75, other_labels=[runner_up], distance_noise=0.3, distance_change_probability=0.02)
+        lone = track(confidence=0.75, other_labels=[runner_up], distance_noise=0.4, distance_change_probability=0.1)
         return run(scene(lone), "Any(anything, approaches)").answer
 
     assert (answer("child speech"), answer("music")) == ("No", CANNOT_TELL)
