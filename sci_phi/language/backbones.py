@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from soundscene.errors import ModelError
 PHI_4 = "microsoft/Phi-4-multimodal-instruct"
 PHI_4_REVISION = "refs/pr/70"
 """Its main branch needs remote code."""
+SPEECH_LORA = "speech-lora"
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,11 @@ def _whisper_and(llm: str, audio_encoder: str) -> Backbone:
 def _phi_4(source: str) -> Backbone:
     where: dict[str, Any] = {"revision": PHI_4_REVISION} if source == PHI_4 else {}
     llm = Phi4MultimodalForCausalLM.from_pretrained(source, use_safetensors=True, **where)
-    if source == PHI_4:
-        from peft import PeftModel
-
-        # Merged, the speech adapter cannot be made trainable along with the spatial one.
-        llm = PeftModel.from_pretrained(llm, source, subfolder="speech-lora", **where).merge_and_unload()
+    if source == PHI_4 or Path(source, SPEECH_LORA).is_dir():
+        # Its keys lack the prefix that `PeftModel` looks for, which would leave every B at zero.
+        report = llm.load_adapter(source, "speech", adapter_kwargs={"subfolder": SPEECH_LORA, **where})
+        if report.missing_keys:
+            raise ModelError(f"The speech adapter of {source} does not fit it; fetch both again.")
     audio = llm.model.embed_tokens_extend.audio_embed
     return Backbone(
         llm,

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from torch import nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
@@ -15,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from audionn.weights import read_weights, save_weights
 from sci_phi import LANGUAGE_FILE_NAME
 from sci_phi.language import seldnet
+from sci_phi.language.adapters import drop_frozen, with_spatial_lora
 from sci_phi.language.backbones import PHI_4, AudioFeatures, load_backbone
 from sci_phi.language.questions import DESCRIBE
 from sci_phi.language.strings import Order
@@ -76,18 +76,15 @@ class SciPhi(nn.Module):
         super().__init__()
         self.config = config
         self.backbone = backbone = load_backbone(config.preset, config.llm, config.audio_encoder)
-        self.llm, self.encoder = backbone.llm.requires_grad_(False), backbone.encoder.requires_grad_(False)
-        lora = LoraConfig(r=config.lora_rank, lora_alpha=2 * config.lora_rank, target_modules=backbone.lora_targets)
-        inject_adapter_in_model(lora, self.llm, "spatial")
-        for weight in (weight for weight in self.llm.parameters() if weight.requires_grad):
-            weight.data = weight.data.float()
+        self.llm = with_spatial_lora(backbone.llm, config.lora_rank, backbone.lora_targets)
+        self.encoder = backbone.encoder.requires_grad_(False)
         width = self.llm.config.hidden_size
         self.spatial_encoder = seldnet.SpatialEncoder()
         self.spatial_projector = _projector(config.spatial_stack * seldnet.WIDTH, width)
         self.spectral_projector = backbone.projector or _projector(config.spectral_stack * backbone.width, width)
         self.register_buffer("mean", torch.zeros(seldnet.MAPS, 1, seldnet.BANDS))
         self.register_buffer("spread", torch.ones(seldnet.MAPS, 1, seldnet.BANDS))
-        self.register_state_dict_post_hook(_drop_frozen)
+        self.register_state_dict_post_hook(drop_frozen)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -160,11 +157,3 @@ def _projector(inputs: int, width: int) -> nn.Module:
 
 def _stacked(steps: torch.Tensor, count: int) -> torch.Tensor:
     return steps.unflatten(1, (-1, count)).flatten(2)
-
-
-def _drop_frozen(model: nn.Module, state: dict[str, Any], prefix: str, metadata: object) -> None:
-    trained = {name for name, weight in model.named_parameters(remove_duplicate=False) if weight.requires_grad}
-    for key in list(state):
-        name = key.removeprefix(prefix)
-        if key.startswith(prefix) and name not in trained and name.startswith(("llm.", "encoder.", "spectral_")):
-            del state[key]

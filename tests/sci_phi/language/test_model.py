@@ -1,17 +1,20 @@
 """Both presets, on tiny language models of their own transformers classes."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
+import peft
 import pytest
 import torch
 import transformers
+from safetensors.torch import save_file
 
 import earwitness
 from sci_phi.language.model import PRESETS, AudioInputs, SciPhi
 from sci_phi.language.questions import DESCRIBE
 from sci_phi.training.language import train_sci_phi
-from soundscene.errors import InputError
+from soundscene.errors import InputError, ModelError
 
 SIZES = {"hidden_size": 96, "intermediate_size": 96, "num_hidden_layers": 1, "num_attention_heads": 2}
 LINE = '"{}" 1.0-2.0 s, above, ? m, ? dB, c50 ?'
@@ -79,6 +82,25 @@ def test_only_the_spatial_parts_train_and_are_stored(configs, preset):
     assert {name.split(".")[0] for name in trained} == parts
     assert trained <= model.state_dict().keys()
     assert all("lora" in name for name in model.state_dict() if name.startswith(("llm", "encoder")))
+
+
+def test_phi_4_speaks_with_its_speech_adapter_which_stays_frozen(configs, tmp_path):
+    config = replace(configs["paper"], llm=str(shutil.copytree(configs["paper"].llm, tmp_path / "phi")))
+    plain, ids = SciPhi(config).eval(), torch.arange(8)[None]
+    # As the published one is stored: under the model's own names, with no prefix and no adapter's name.
+    adapter, layer = tmp_path / "phi" / "speech-lora", "model.layers.0.self_attn.o_proj"
+    peft.LoraConfig(r=2, lora_alpha=4, target_modules=layer).save_pretrained(adapter)
+    a, b = torch.randn(2, 96), torch.randn(96, 2)
+    save_file({f"{layer}.lora_A.weight": a, f"{layer}.lora_B.weight": b}, adapter / "adapter_model.safetensors")
+    model = SciPhi(config).eval()
+    assert not torch.allclose(model.llm(ids).logits, plain.llm(ids).logits, atol=0.1)
+    plain.llm.get_submodule(layer).weight.data += 2 * b @ a
+    assert torch.allclose(model.llm(ids).logits, plain.llm(ids).logits, atol=1e-3)
+    assert model.state_dict().keys() == plain.state_dict().keys()
+
+    save_file({f"other.{layer}.lora_A.weight": a}, adapter / "adapter_model.safetensors")
+    with pytest.raises(ModelError, match="speech adapter"):
+        SciPhi(config)
 
 
 def test_the_spectral_stream_alone_cannot_tell_sides(configs):
