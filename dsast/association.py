@@ -30,10 +30,10 @@ class Source:
         """The least probability with which any of its parts were taken for one."""
 
     @classmethod
-    def of(cls, events: Sequence[Event]) -> Source:
+    def of(cls, events: Sequence[Event], weakest_join: float) -> Source:
         source = cls(events[0])
         for event in events[1:]:
-            source.absorb(cls(event), 1)
+            source.absorb(cls(event), weakest_join)
         return source
 
     def forget_middle(self) -> None:

@@ -27,6 +27,7 @@ from grounding.tagger import Tagger
 from soundscene.audio import Audio
 from soundscene.errors import ModelError
 from soundscene.geometry import to_frames
+from soundscene.io.limits import Limits
 from soundscene.records import Scene, Track
 
 SHIPPED = {
@@ -64,13 +65,12 @@ class Listener:
         """Listening to the same `Audio` again, as for other labels, runs no net over it."""
         if audio not in self._heard:
             self._heard[audio] = self._hear(audio, progress)
-        blanks = {} if audio.has_elevation else {"elevation_deg": None}
         tracks = to_tracks(self._heard[audio], audio.layout, self.tagger, self.judges, asked)
         return Scene(
             duration_s=round(audio.duration_s, 3),
             layout=audio.layout,
             warnings=list(audio.warnings),
-            tracks=[audio.limits.applied_to(track).model_copy(update=blanks) for track in tracks],
+            tracks=[as_far_as_shown(track, audio.limits, audio.has_elevation) for track in tracks],
             listened_for=list(dict.fromkeys([*self.tagger.labels, *asked])),
         )
 
@@ -95,6 +95,11 @@ class Listener:
 
 def as_heard(audio: Audio) -> Audio:
     return audio if audio.limits.has_room else with_hiss(audio)
+
+
+def as_far_as_shown(track: Track, limits: Limits, has_elevation: bool) -> Track:
+    """Without what the channels cannot show."""
+    return limits.applied_to(track).model_copy(update={} if has_elevation else {"elevation_deg": None})
 
 
 def model_file(folder: Path | None, name: str) -> Path:

@@ -10,7 +10,7 @@ import torch
 
 from dsast.association import RecentSources, Source, associate
 from dsast.events import Event
-from dsast.listener import Listener
+from dsast.listener import Listener, as_far_as_shown
 from dsast.live_events import LiveEvents
 from dsast.tracker import same_source_scorer
 from dsast.tracks import to_tracks
@@ -65,37 +65,36 @@ class LiveTracks:
             self._waiting |= dict.fromkeys(
                 new, _Channels(audio.layout, audio.has_elevation, audio.limits, audio.warnings)
             )
-        over = [events for events in self._bouts() if recent.is_last or self._is_over(events)]
-        return [self._occurrence(events) for events in sorted(over, key=lambda events: events[0].start)]
+        over = [bout for bout in self._bouts() if recent.is_last or self._is_over(bout)]
+        return [self._occurrence(bout) for bout in sorted(over, key=lambda bout: bout.first.start)]
 
-    def _bouts(self) -> Iterator[list[Event]]:
+    def _bouts(self) -> Iterator[Source]:
         """The waiting events by source, split where it pauses."""
         for layout in dict.fromkeys(channels.layout for channels in self._waiting.values()):
             own = [event for event, channels in self._waiting.items() if channels.layout == layout]
             for source in associate(sorted(own, key=lambda event: event.start), self._same_source):
-                bout: list[Event] = []
+                events: list[Event] = []
                 for event in sorted(source.events, key=lambda event: event.start):
-                    if bout and event.start - max(each.stop for each in bout) > GAP_FRAMES:
-                        yield bout
-                        bout = []
-                    bout.append(event)
-                yield bout
+                    if events and event.start - max(each.stop for each in events) > GAP_FRAMES:
+                        yield Source.of(events, source.weakest_join)
+                        events = []
+                    events.append(event)
+                yield Source.of(events, source.weakest_join)
 
-    def _is_over(self, events: list[Event]) -> bool:
-        stop = max(event.stop for event in events)
-        return stop + GAP_FRAMES < self._events.settled or stop - events[0].start >= LONGEST_FRAMES
+    def _is_over(self, bout: Source) -> bool:
+        stop = bout.last.stop
+        return stop + GAP_FRAMES < self._events.settled or stop - bout.first.start >= LONGEST_FRAMES
 
-    def _occurrence(self, events: list[Event]) -> Occurrence:
-        checks = [self._waiting.pop(event) for event in events]
+    def _occurrence(self, bout: Source) -> Occurrence:
+        checks = [self._waiting.pop(event) for event in bout.events]
         layout, listener = checks[0].layout, self._listener
-        source, own = self._sources[layout].add(Source.of(events)), Source.of(events)
+        source = self._sources[layout].add(Source.of(bout.events, bout.weakest_join))
         source.forget_middle()
-        own.sums, own.frames = source.sums, source.frames  # All that it has sounded so far names it.
-        (track,) = to_tracks([own], layout, listener.tagger, listener.judges, self._asked)
+        bout.sums, bout.frames = source.sums, source.frames  # All that it has sounded so far names it.
+        (track,) = to_tracks([bout], layout, listener.tagger, listener.judges, self._asked)
         for limits in dict.fromkeys(check.limits for check in checks):
-            track = limits.applied_to(track)
+            track = as_far_as_shown(track, limits, all(check.has_elevation for check in checks))
         if source not in self._numbers:
             self._numbers[source] = next(self._unused_numbers)
-        blanks = {} if all(check.has_elevation for check in checks) else {"elevation_deg": None}
         warnings = dict.fromkeys(warning for check in checks for warning in check.warnings)
-        return Occurrence(track.model_copy(update={"id": self._numbers[source], **blanks}), list(warnings))
+        return Occurrence(track.model_copy(update={"id": self._numbers[source]}), list(warnings))

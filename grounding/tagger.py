@@ -50,6 +50,10 @@ class Tagger:
         kind, parent = torch.tensor(implied(self.labels)).fill_diagonal_(False).nonzero().T
         return kind, parent
 
+    @cached_property
+    def _voice_centroids(self) -> np.ndarray:
+        return self.voice.centroids.cpu().numpy()
+
     def tag(self, mel: torch.Tensor, mask: torch.Tensor, activity: torch.Tensor) -> Tags:
         """From the mixture's mel power and the mask (stream, step, band), and DSAST's activity (stream, frame)."""
         embeddings = self.grounding.label_embeddings
@@ -77,7 +81,7 @@ class Tagger:
 
         The frames are tagged in a window that may hold other talkers, whereas the voice encoder hears this one alone.
         """
-        cosines = dict(zip(TYPES, self.voice.centroids.cpu().numpy() @ embedding, strict=True))
+        cosines = dict(zip(TYPES, self._voice_centroids @ embedding, strict=True))
         likeness = np.array([cosines.get(label, max(cosines.values())) for label in self.labels])
         odds = np.sqrt(scores * np.exp(VOICE_SHARPNESS * likeness))
         return odds / odds.sum()
