@@ -22,7 +22,6 @@ from earwitness.tools.folders import AllowedFolders, real_folder
 from earwitness.tools.jobs import Jobs
 from earwitness.tools.memory import SceneMemory
 from earwitness.tools.saving import save_as_new
-from earwitness.tools.sources import by_name_or_place
 from earwitness.transcribing import DEFAULT_WHISPER, transcribe
 from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO
@@ -89,11 +88,7 @@ class Analyses:
         reader = SCENE_READERS.get(path.suffix.lower())
         heard = reader(path) if reader else self._jobs.result(("scene", state), scene, deadline)
         return FileAnalysis(
-            heard,
-            lambda: from_audio(describe),
-            by_name_or_place,
-            transcribe=lambda: from_audio(transcribe),
-            extract=saved,
+            heard, lambda: from_audio(describe), transcribe=lambda: from_audio(transcribe), extract=saved
         )
 
     def listing(self, name: str, wanted: EventFilter, start: str | None) -> tuple[Listing, list[str]]:

@@ -5,21 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from earwitness.brevity import LABEL_CHARACTERS, WARNING_CHARACTERS, cut
 from earwitness.inputs import SCENE_READERS
 from earwitness.listing import EventFilter
 from earwitness.tools.analyses import Analyses
-from earwitness.tools.results import (
-    LABEL_CHARACTERS,
-    NAMES_ARE_DATA,
-    UNITS,
-    WARNING_CHARACTERS,
-    Result,
-    Skip,
-    brief,
-    cut,
-    page,
-    printable,
-)
+from earwitness.tools.results import NAMES_ARE_DATA, UNITS, Result, Skip, brief, page, printable
 from soundscene.errors import InputError
 from soundscene.io.clocks import TimeTags, clock_in_words, clock_of, read_time_tags
 from soundscene.occurrences import Event

@@ -5,18 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earwitness.tools.results import (
-    LABEL_CHARACTERS,
-    MAX_SOURCES,
-    WARNING_CHARACTERS,
-    Result,
-    Seconds,
-    Skip,
-    about_scene,
-    cut,
-    page,
-)
-from earwitness.tools.sources import Chooser, SourceName, by_name
+from earwitness.brevity import LABEL_CHARACTERS, MAX_SOURCES, WARNING_CHARACTERS, cut
+from earwitness.choosing import choose
+from earwitness.tools.results import Result, Seconds, Skip, SourceName, about_scene, page
 from soundscene.descriptions import Describer, Source
 from soundscene.errors import InputError
 from soundscene.motion import Motion
@@ -43,7 +34,6 @@ _RELATIONS: tuple[Relation, ...] = ("overlaps", "same_side", "converge", "diverg
 class Analysis:
     scene: Scene
     describe: Describer
-    choose: Chooser = by_name
 
 
 def list_sources(analysis: Analysis, skip: Skip = 0) -> Result:
@@ -57,7 +47,7 @@ def list_sources(analysis: Analysis, skip: Skip = 0) -> Result:
 def source_motion(analysis: Analysis, source: SourceName) -> Result:
     """How one source moves: whether it comes closer, moves away, or goes left or right, with samples of its path."""
     scene = analysis.scene
-    track, doubt = analysis.choose(scene, source)
+    track, doubt = choose(scene, source)
     rows = np.unique(np.linspace(0, len(track.time_s) - 1, MAX_SAMPLES).round().astype(int))
     columns = {name: getattr(track, name) for name in ("time_s", "azimuth_deg", "elevation_deg", "distance_m")}
     facts = {trait: run(scene, f"Any([{track.id}], {trait})").answer for trait in _TRAITS}
@@ -74,7 +64,7 @@ def source_motion(analysis: Analysis, source: SourceName) -> Result:
 def compare_sources(analysis: Analysis, first: SourceName, second: SourceName) -> Result:
     """Compare two sources: which is nearer, more to the left, louder or earlier, and whether they overlap or meet."""
     scene = analysis.scene
-    (a, doubt_of_a), (b, doubt_of_b) = analysis.choose(scene, first), analysis.choose(scene, second)
+    (a, doubt_of_a), (b, doubt_of_b) = choose(scene, first), choose(scene, second)
     if a.id == b.id:
         raise InputError(f"Both names mean source {a.id}; give two different ids from list_sources.")
     which = {

@@ -7,10 +7,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from earwitness.brevity import LABEL_CHARACTERS, cut
+from earwitness.choosing import choose
 from earwitness.tools.analyses import FileAnalysis
 from earwitness.tools.definitions import check_span
-from earwitness.tools.results import LABEL_CHARACTERS, Result, Seconds, Skip, about_scene, cut, page, printable
-from earwitness.tools.sources import SOURCE_FORMS, SourceName
+from earwitness.tools.results import SOURCE_FORMS, Result, Seconds, Skip, SourceName, about_scene, page, printable
 from soundscene.transcripts import Turn, marked_text
 
 TURN_WORDS, TURN_CHARACTERS = 60, 2000
@@ -34,7 +35,7 @@ def transcribe(
 
         # "The one on the left" is a talker, whatever else sounds there.
         talkers = scene.model_copy(update={"tracks": list(filter(is_talker, scene.tracks))})
-        track, doubt = analysis.choose(talkers, source)
+        track, doubt = choose(talkers, source)
         turns = [turn for turn in turns if turn.track == track.id]
     parts = [part for turn in turns for part in _parts(turn, start_s, until_s)]
     return about_scene(scene, [*doubt, *transcript.warnings], **page("turn", parts, skip, dict))
@@ -42,7 +43,7 @@ def transcribe(
 
 def extract(analysis: FileAnalysis, source: SourceName) -> Result:
     """Save one source without the others as a new WAV file, in the folder that the user gave for that."""
-    track, doubt = analysis.choose(analysis.scene, source)
+    track, doubt = choose(analysis.scene, source)
     path, warnings = analysis.extract(track)
     about = {"id": track.id, "label": cut(track.label, LABEL_CHARACTERS), "saved_as": printable(path)}
     return about_scene(analysis.scene, [*doubt, *warnings], **about)

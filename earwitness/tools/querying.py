@@ -7,8 +7,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from earwitness.brevity import MAX_SOURCES, cut
 from earwitness.tools.definitions import Analysis
-from earwitness.tools.results import MAX_SOURCES, Result, about_scene, cut
+from earwitness.tools.results import Result, about_scene
 from soundscene.errors import InputError
 from soundscene.queries import Node, parse, run
 from soundscene.queries.language import OPERATORS, Operator

@@ -5,8 +5,8 @@ import soxr
 from scipy.signal import butter, sosfiltfilt
 
 import earwitness
-from earwitness.extracting import ONLY_BY_TIME, track_named
-from soundscene.errors import InputError
+from earwitness.extracting import ONLY_BY_TIME
+from soundscene.audio import read_audio
 from tests.tracks import scene, track
 
 RATE = 44_100
@@ -41,15 +41,9 @@ def test_mono_is_cut_out_in_time_and_windows_join_without_a_seam(rate):
     assert ONLY_BY_TIME in sound.warnings
 
 
-def test_a_name_must_fit_one_source():
-    heard = scene(track(azimuth=60), track(azimuth=-60), track("dog"))
-    assert [track_named(heard, name).id for name in ("the dog", "1", 0)] == [2, 1, 0]
-    with pytest.raises(
-        InputError, match=r"fits 2 sources.*0, male speech \(on the left.*1, male speech \(on the right"
-    ):
-        track_named(heard, "man")
-    for name in ("cat", 7):
-        with pytest.raises(InputError, match=r"No source is.*2, dog"):
-            track_named(heard, name)
-    with pytest.raises(InputError, match="No sound was heard"):
-        track_named(scene(), 0)
+def test_a_place_chooses_the_source_and_a_doubtful_name_is_remarked_on(examples):
+    heard = scene(track("car", 60, span=(0, 1)), track("car", -60, span=(0, 1)), duration_s=1.5)
+    clip = read_audio(examples / "two_talkers.flac").samples[:, :24_000]
+    sound = earwitness.extract(earwitness.Audio(clip, "stereo"), "the truck on the right", scene=heard)
+    assert sound.track.id == 1
+    assert 'Source 1 may or may not be "the truck on the right".' in sound.warnings

@@ -2,6 +2,10 @@ import json
 import os
 import threading
 
+import av
+import numpy as np
+import pytest
+
 from earwitness.tools import analyses
 from soundscene.audio import read_audio
 from soundscene.io.files import write_scene
@@ -82,6 +86,25 @@ def test_listing_stays_inside_the_allowed_folders(allowed, tmp_path, tools, list
     for name in ("door", "..", str(outside)):
         assert "outside the allowed" in call("events", file=name)
         assert "outside the allowed" in call("list_recordings", folder=name)
+
+
+def test_an_unfinished_matroska_file_is_heard_as_far_as_it_is_written(allowed, tools, monkeypatch):
+    def listen(path, **_):
+        seconds = read_audio(path).duration_s
+        return scene(bouts("dog", (seconds - 1, seconds)), duration_s=seconds)
+
+    monkeypatch.setattr(analyses, "listen", listen)
+    call, ends_s = tools(), []
+    noise = np.random.default_rng(0).integers(-999, 999, (1, 2000), np.int16)
+    with (allowed / "live.mka").open("wb", buffering=0) as file, av.open(file, "w", "matroska") as container:
+        stream = container.add_stream("pcm_s16le", rate=8000, layout="mono")
+        for quarters in (range(28), range(28, 48)):  # The writer holds back all but whole clusters of 5 s.
+            for at in quarters:
+                frame = av.AudioFrame.from_ndarray(noise, layout="mono")
+                frame.sample_rate, frame.pts = 8000, at * 2000
+                container.mux(stream.encode(frame))
+            ends_s.append(call("events")["events"][-1]["offset_s"])
+    assert ends_s == pytest.approx([5, 10], abs=0.3)
 
 
 def test_a_file_that_keeps_growing_gets_an_answer_and_then_what_is_new(allowed, tools, monkeypatch):

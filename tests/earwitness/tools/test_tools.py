@@ -47,7 +47,7 @@ def test_each_tool_answers_with_units(allowed):
 @pytest.mark.parametrize(
     ("name", "arguments", "advice"),
     [
-        ("source_motion", {"source": "cat"}, "0 (male speech), 1 (dog)"),
+        ("source_motion", {"source": "cat"}, "0 (male speech, 40° left, 0.0 to 5.0 s), 1 (dog, "),
         ("source_motion", {"source": 7}, "Give one of these ids"),
         ("compare_sources", {"first": 1, "second": "dog"}, "two different ids"),
         ("time_window", {"start_s": 9, "end_s": 12}, "5.0 s"),

@@ -1,12 +1,9 @@
-"""From what a model calls a source, be it an id, a name or a place, to the one track that it means."""
+"""From what a source is called, be it an id, a name or a place, to the one track that it means."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Annotated
+from collections.abc import Sequence
 
-from pydantic import Field
-
-from earwitness.tools.results import LABEL_CHARACTERS, MAX_SOURCES, WARNING_CHARACTERS, cut
+from earwitness.brevity import LABEL_CHARACTERS, MAX_SOURCES, WARNING_CHARACTERS, cut
 from soundscene import thresholds
 from soundscene.answers import CANNOT_TELL
 from soundscene.errors import InputError
@@ -15,15 +12,6 @@ from soundscene.motion import Motion
 from soundscene.queries import naming, run
 from soundscene.records import Scene, Track
 from soundscene.wording import bearing
-
-type Chooser = Callable[[Scene, int | str], tuple[Track, list[str]]]
-"""Gives the track, with a warning where the name only may fit it."""
-
-SOURCE_FORMS = (
-    'An id from list_sources, a name ("the man", "dog"), or a place with or without a name ("the one on the left", '
-    '"the nearest woman", "the dog at azimuth -40").'
-)
-SourceName = Annotated[int | str, Field(description=SOURCE_FORMS)]
 
 REACH_DEG = 20
 """How far from a given azimuth a source may be."""
@@ -53,17 +41,10 @@ _FILLERS = frozenset(
 )
 
 
-def by_name(scene: Scene, source: int | str) -> tuple[Track, list[str]]:
-    """A Chooser that knows ids and names."""
+def choose(scene: Scene, source: int | str) -> tuple[Track, list[str]]:
+    """The track, with a warning where the name only may fit it. A label such as "front door" is a name first."""
     if str(source).strip().isdecimal():
-        match = naming.Match([track for track in scene.tracks if track.id == int(source)])
-    else:
-        match = naming.match(scene, str(source))
-    return _only(scene, source, naming.without_strays(match.tracks), match.certain, _entry)
-
-
-def by_name_or_place(scene: Scene, source: int | str) -> tuple[Track, list[str]]:
-    """A Chooser that also knows places. A label such as "front door" is a name first."""
+        return _only(scene, source, [track for track in scene.tracks if track.id == int(source)], is_certain=True)
     rest = re.sub(
         r"(?<=thest) to the(?= left| right)", "", " ".join(str(source).lower().replace("\u2212", "-").split())
     )
@@ -73,8 +54,9 @@ def by_name_or_place(scene: Scene, source: int | str) -> tuple[Track, list[str]]
     for phrase, queries in _PLACES.items():
         rest, count = re.subn(rf"\b(?:{phrase})\b", " ", rest)
         places += [queries] * bool(count)
-    if not (azimuth or places) or naming.match(scene, str(source)).tracks:
-        return by_name(scene, source)
+    match = naming.match(scene, str(source))
+    if match.tracks or not (azimuth or places):
+        return _only(scene, source, naming.without_strays(match.tracks), match.certain)
 
     match = naming.match(scene, " ".join(word for word in naming.normalise(rest).split() if word not in _FILLERS))
     tracks = naming.without_fragments(match.tracks)
@@ -82,7 +64,7 @@ def by_name_or_place(scene: Scene, source: int | str) -> tuple[Track, list[str]]
         tracks = _at(scene, tracks, _degrees(azimuth))
     for queries in places:
         tracks = tracks and next(filter(None, (_found(scene, tracks, query) for query in queries)), [])
-    return _only(scene, source, tracks, match.certain, _placed_entry)
+    return _only(scene, source, tracks, match.certain)
 
 
 def _degrees(azimuth: re.Match[str]) -> float:
@@ -94,9 +76,9 @@ def _at(scene: Scene, tracks: list[Track], azimuth_deg: float) -> list[Track]:
     """The nearest to that direction, and any that is about as near."""
     courses = [(track, course) for track in tracks if (course := Motion.of(track).azimuth)]
     if not courses:
-        raise _refusal("The recording gives no direction for them", tracks, _placed_entry)
+        raise _refusal("The recording gives no direction for them", tracks)
     if scene.layout != "foa" and abs(wrap_deg(azimuth_deg)) > 90:
-        raise _refusal("Two channels give azimuths from -90 to 90 only", tracks, _placed_entry)
+        raise _refusal("Two channels give azimuths from -90 to 90 only", tracks)
     gaps = [(track, abs(float(wrap_deg(course.typical - azimuth_deg)))) for track, course in courses]
     least_deg = min(gap_deg for _, gap_deg in gaps)
     near = [track for track, gap_deg in gaps if gap_deg < least_deg + thresholds.AZIMUTH_FLOOR_DEG]
@@ -107,31 +89,26 @@ def _found(scene: Scene, tracks: list[Track], query: str) -> list[Track]:
     finding = run(scene, query.format([track.id for track in tracks]))
     if finding.answer == CANNOT_TELL:
         reason = cut(finding.remark.removesuffix("."), WARNING_CHARACTERS)
-        raise _refusal(f"Cannot tell which source is there. {reason}", tracks, _placed_entry)
+        raise _refusal(f"Cannot tell which source is there. {reason}", tracks)
     return [track for track in tracks if track.id in finding.track_ids]
 
 
-def _only(
-    scene: Scene, source: int | str, tracks: list[Track], is_certain: bool, entry: Callable[[Track], str]
-) -> tuple[Track, list[str]]:
+def _only(scene: Scene, source: int | str, tracks: list[Track], is_certain: bool) -> tuple[Track, list[str]]:
     name = cut(str(source), LABEL_CHARACTERS)
     if len(tracks) == 1:
         return tracks[0], [] if is_certain else [f'Source {tracks[0].id} may or may not be "{name}".']
     if not scene.tracks:
         raise InputError("Nothing was heard.")
     problem = f'Several sources fit "{name}"' if tracks else f'No source fits "{name}"'
-    raise _refusal(problem, tracks or scene.tracks, entry)
+    raise _refusal(problem, tracks or scene.tracks)
 
 
-def _refusal(problem: str, tracks: Sequence[Track], entry: Callable[[Track], str]) -> InputError:
-    options = (f"{track.id} ({entry(track)})" for track in tracks[:MAX_SOURCES])
-    return InputError(f"{problem}. Give one of these ids: {', '.join(options)}.")
+def _refusal(problem: str, tracks: Sequence[Track]) -> InputError:
+    more = [f"and {len(tracks) - MAX_SOURCES} more"] * (len(tracks) > MAX_SOURCES)
+    return InputError(f"{problem}. Give one of these ids: {', '.join([*map(_entry, tracks[:MAX_SOURCES]), *more])}.")
 
 
 def _entry(track: Track) -> str:
-    return str(cut(track.label, LABEL_CHARACTERS))
-
-
-def _placed_entry(track: Track) -> str:
-    azimuth = Motion.of(track).azimuth
-    return f"{_entry(track)}, {bearing(azimuth.typical)}" if azimuth else _entry(track)
+    motion = Motion.of(track)
+    place = f"{bearing(motion.azimuth.typical)}, " if motion.azimuth else ""
+    return f"{track.id} ({cut(track.label, LABEL_CHARACTERS)}, {place}{motion.start_s:.1f} to {motion.end_s:.1f} s)"
