@@ -10,9 +10,11 @@ from agent import builtin
 from agent.builtin.answering import Verdict, without_grounds
 from agent.builtin.narration import topic_of
 from agent.builtin.words import options_of
+from earwitness.evidence import query_of
 from earwitness.folder import HeardFile, about_files
 from earwitness.survey import Coverage, NeedsOneFile, survey, unsure
 from earwitness.survey.coverage import Part
+from earwitness.survey.gaps import finds_nothing, is_witnessed
 from soundscene.answers import CANNOT_TELL, NO, YES, Answer
 from soundscene.motion import warnings_for
 from soundscene.queries import Finding, Node, naming
@@ -33,6 +35,7 @@ _ANYWHERE = re.compile(
     re.IGNORECASE,
 )
 _SOME_FILES = re.compile(r"(?:\w+ )?(?:file|(?<!the )recording|clip|folder)s?\b|\brecordings\b", re.IGNORECASE)
+_BARE_HOUR = re.compile(r"\b(?:after|before|until|since|around|at) \d\d?(?: o.?clock)?(?=\W*$)", re.IGNORECASE)
 _WHAT_TIME = re.compile(r"\bwhat time\b", re.IGNORECASE)
 
 
@@ -59,6 +62,8 @@ def about_folder(
     files: Sequence[HeardFile], unread: Sequence[str], question: str, choices: Sequence[str], ask: AskOne
 ) -> Answer:
     asked = _timed(_ANYWHERE.sub("", question), bare_is_clock=True)
+    if len(files) > 1 and not topic_of(asked.rest) and (hour := _BARE_HOUR.search(asked.rest)):
+        return _declined(f'"{hour[0]}" could be morning or evening; add am or pm.', question, choices)
     if len(files) > 1 and (some := _SOME_FILES.search(asked.rest)):  # The parser would pass over these words.
         asked = replace(asked, unread=asked.unread or some[0])
     return _answer(files, unread, asked, choices, ask)
@@ -92,16 +97,19 @@ def _answer(
         return _declined(f"{_NO_CLOCK} {coverage.checked}", question, choices)
     if not coverage.parts:
         return _declined(" ".join([*coverage.gaps, coverage.checked]), question, choices)
+    topic = topic_of(asked.rest)
     try:
-        if topic_of(asked.rest):
+        if topic:
             raise NeedsOneFile
         answer = _surveyed(coverage, asked, choices)
     except NeedsOneFile as needs:
         tree = needs.args[0] if needs.args else None
-        part = None if grouping else _only_part(coverage, tree)
-        reason = _SOURCES_APART if tree and tree.name == "Count" and "Events" not in str(tree) else _ONE_FILE
-        reason = f"Only how often a sound occurs can be compared by {grouping.unit}." if grouping else reason
-        answer = _within(part, coverage, asked.rest, ask) if part else _declined(reason, question, choices)
+        is_described = tree and tree.name == "Describe"
+        parts = _parts_with(coverage, tree if is_described else _talk_in(coverage, *topic) if topic else None)
+        if len(parts) == 1 and len(parts[0].spans_s) == 1 and not grouping:
+            answer = _within(parts[0], coverage, asked.rest, ask)
+        else:
+            answer = _declined(_why_one_file(tree, grouping, parts, coverage), question, choices)
     warnings = defaultdict[str, list[str | None]](list)
     cited = {item.file for item in answer.evidence}
     for file in (part.file for part in coverage.parts):
@@ -162,12 +170,35 @@ def _verdict(
     return without_grounds(finding.model_copy(update={"answer": fitting[0]}), choices, tree, SURE_ENOUGH)
 
 
-def _only_part(coverage: Coverage, tree: Node | None) -> Part | None:
-    """The one file in the time asked, or the one that has the sound which is to be described."""
-    parts = coverage.parts
-    if len(parts) > 1 and tree and tree.name == "Describe" and tree.names:
-        parts = [part for part in parts if any(naming.match(part.scene, name).tracks for name in tree.names)]
-    return parts[0] if len(parts) == 1 and len(parts[0].spans_s) == 1 else None
+def _talk_in(coverage: Coverage, topic: str, phrases: dict[str, str]) -> Node | None:
+    """For a question about words, a query that names its talker and the sounds that set its time."""
+    if topic != "words" or len(coverage.parts) < 2:
+        return None
+    question = f"when is {phrases.get('who', 'the speaker')} heard{phrases.get('when', '')}?"
+    return query_of(builtin.answer(vocabulary_of([file.scene for file in coverage.files]), question))
+
+
+def _parts_with(coverage: Coverage, tree: Node | None) -> list[Part]:
+    """Those in the time asked that have any sound which the query is about, and all that set its time."""
+    if len(coverage.parts) < 2 or not tree or not tree.names:
+        return coverage.parts
+    anchors = {name for node in tree.walk() if node.kind == "time" for name in node.names if node is not tree}
+
+    def has_them(part: Part) -> bool:
+        heard = {name for name in tree.names if naming.match(part.scene, name).tracks}
+        return anchors <= heard and bool(heard - anchors or anchors == set(tree.names))
+
+    return list(filter(has_them, coverage.parts))
+
+
+def _why_one_file(tree: Node | None, grouping: Grouping | None, parts: Sequence[Part], coverage: Coverage) -> str:
+    if grouping:
+        return f"Only how often a sound occurs can be compared by {grouping.unit}."
+    if tree and tree.name == "Count" and not any(node.name == "Events" for node in tree.walk()):
+        return _SOURCES_APART
+    if 0 < len(parts) < len(coverage.parts):
+        return " ".join([_ONE_FILE, *about_files({"each has what is named.": [part.file.name for part in parts]})])
+    return _ONE_FILE
 
 
 def _within(part: Part, coverage: Coverage, question: str, ask: AskOne) -> Answer:
@@ -179,17 +210,21 @@ def _within(part: Part, coverage: Coverage, question: str, ask: AskOne) -> Answe
     cited = [
         item.model_copy(update={"file": file.name, "clock": file.clock_at(item.start_s)}) for item in answer.evidence
     ]
-    only = [f"Only {file.name} has that sound."] * (len(coverage.parts) > 1)
+    only = [f"Only {file.name} has what is named."] * (len(coverage.parts) > 1)
     update = {"evidence": cited, "explanation": " ".join([*only, answer.explanation, *coverage.gaps, coverage.checked])}
-    is_a_sighting = answer.answer == YES and re.match(r"Any\((?!.*\b(?:Nth|Top|Not|always)\b)", answer.query or "")
-    if coverage.gaps and answer.probability is not None and not is_a_sighting:
-        return answer.model_copy(
-            update=update | {"answer": CANNOT_TELL, "probability": round(unsure(answer.probability, coverage), 3)}
-        )
-    if coverage.gaps and answer.probability is None and answer.answer != CANNOT_TELL:
-        is_denial = answer.answer in ("never", "nothing", "nobody", "none", "0")
-        update["answer"] = CANNOT_TELL if is_denial else f"{answer.answer}, in what could be checked"
-    return answer.model_copy(update=update)
+    return answer.model_copy(update=update | (_despite_gaps(answer, file.scene, coverage) if coverage.gaps else {}))
+
+
+def _despite_gaps(answer: Answer, scene: Scene, coverage: Coverage) -> dict[str, object]:
+    """What changes in an answer that the unchecked time could overturn."""
+    tree, verdict = query_of(answer), answer.answer.strip(" .").title()
+    if answer.probability is not None:
+        if tree and verdict in (YES, NO) and is_witnessed(tree, verdict == YES):
+            return {}
+        return {"answer": CANNOT_TELL, "probability": round(unsure(answer.probability, coverage), 3)}
+    if answer.answer == CANNOT_TELL or (tree and finds_nothing(scene, tree)):
+        return {"answer": CANNOT_TELL}
+    return {"answer": f"{answer.answer}, in what could be checked"}
 
 
 def _declined(reason: str, question: str, choices: Sequence[str]) -> Answer:

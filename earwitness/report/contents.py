@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from earwitness.report.evidence import deciding_spans
+from earwitness.evidence import deciding_spans
 from sci_phi.prose import background_sentence, room_sentence
 from soundscene import thresholds
 from soundscene.answers import Answer

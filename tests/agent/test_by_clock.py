@@ -5,9 +5,12 @@ from datetime import datetime
 import pytest
 
 import agent
+from agent.builtin.answering import decide
+from agent.by_clock import about_folder
 from agent.cli import main
 from earwitness.folder import HeardFile
 from earwitness.survey import Coverage, survey
+from soundscene.answers import Answer
 from soundscene.errors import InputError
 from soundscene.queries import parse
 from soundscene.records import Clock
@@ -87,6 +90,7 @@ def test_answers_name_the_file_and_the_clock(porch):
         ("did the dog bark in every file?", '"every file"'),
         ("did the dog bark angrily after 11 pm?", '"angrily"'),
         ("did the dog bark in the first 5 seconds?", "one file"),
+        ("did the dog bark after 11?", "add am or pm"),
         ("did the dog bark all the time?", "one file"),
         ("which night was the quietest?", "how often"),
         ("how many dogs were there?", "same source"),
@@ -107,6 +111,40 @@ def test_a_file_that_is_left_out_spoils_only_a_denial(porch, name, is_readable):
     assert (denial.answer, denial.best_guess, name in denial.explanation) == ("Cannot tell", "No", True)
     assert ask(porch, "was there no cat after 11 pm?").answer == "Cannot tell"
     assert ask(porch, "did the dog bark after 11 pm?").answer == "Yes"
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('Any("dog", Than(azimuth, ">", "Top hat"))', "Yes"),
+        ('Not(Any("dog", Is(events, ">", 1)))', "No"),
+        ('Any("dog", Is(events, "=", 2))', "Cannot tell"),
+        ('Any(Nth(Events("dog"), -1), left)', "Cannot tell"),
+        ('Any("dog", right)', "Cannot tell"),
+        ('When("dog", right)', "Cannot tell"),
+        ('Measure("dog", events)', "2, in what could be checked"),
+        ('Measure("Top hat", onset)', "about 0.0 s, in what could be checked"),
+        ("Count(Where(anything, right))", "Cannot tell"),
+    ],
+)
+def test_only_what_was_witnessed_outlasts_a_gap(query, expected):
+    heard = scene(bouts("dog", (10, 12), (40, 42), azimuth=60), bouts("Top hat", (0, 1)), duration_s=60)
+    file = HeardFile("a.wav", Clock(), heard)
+    own = decide(heard, parse(query)).as_answer(heard, "builtin")
+    assert about_folder([file], ["b.wav"], "how big is the room?", (), lambda *_: own).answer == expected
+
+
+def test_words_are_sought_in_the_one_file_that_has_the_talker_and_the_anchor():
+    def file(name, *labels):
+        return HeardFile(name, Clock(), scene(*map(track, labels)))
+
+    def ask_one(file, question):
+        return Answer(answer=file.name, explanation="", reasoner="builtin")
+
+    files = [file("a", "female speech"), file("b", "knock", "female speech"), file("c", "knock", "dog")]
+    assert about_folder(files, [], "what did she say after the knock?", (), ask_one).answer == "b"
+    several = about_folder(files, [], "what did she say?", (), ask_one)
+    assert (several.answer, "a and b: each has" in several.explanation) == ("Cannot tell", True)
 
 
 def test_choices_must_be_the_answer(porch):

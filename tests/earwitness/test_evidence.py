@@ -2,7 +2,7 @@
 
 import pytest
 
-from earwitness.report.evidence import deciding_spans
+from earwitness.evidence import deciding_spans
 from soundscene.answers import Answer
 from soundscene.queries.engine import run
 from tests.tracks import bouts, scene, track

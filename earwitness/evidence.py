@@ -29,12 +29,21 @@ _OF_MOVEMENT = frozenset(
 )  # fmt: skip
 
 
+def query_of(answer: Answer) -> Node | None:
+    """None also for one that was only half read."""
+    try:
+        return parse(answer.query) if answer.query else None
+    except InputError:
+        return None
+
+
 def deciding_spans(scene: Scene, answer: Answer) -> list[tuple[float, float, int]]:
     """(start, end, track id), in order of time. What the query does not narrow counts whenever it sounds."""
     narrowed: dict[int, list[Span]] = defaultdict(list)
-    if answer.query and not any(item.clock for item in answer.evidence):  # A query leaves clock times out.
-        with suppress(InputError, Unknowable):  # A query that was only half read, or that these tracks cannot decide.
-            for one, spans_s in _Marker(scene).marks(parse(answer.query)):
+    tree = query_of(answer)
+    if tree and not any(item.clock for item in answer.evidence):  # A query leaves clock times out.
+        with suppress(InputError, Unknowable):  # These tracks cannot decide it.
+            for one, spans_s in _Marker(scene).marks(tree):
                 narrowed[one.id] += spans_s
     motions = {track.id: Motion.of(track) for track in scene.tracks}
     cited: dict[int, list[Span]] = defaultdict(list)
