@@ -15,6 +15,7 @@ from earwitness.cache import SceneCache
 from earwitness.folder import Folder, HeardFile
 from earwitness.options import ListenOptions
 from earwitness.recording import Recording
+from earwitness.transcribing import DEFAULT_WHISPER
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.audio import Audio
 from soundscene.errors import InputError
@@ -44,27 +45,32 @@ def ask(
     device: str = "auto",
     cache: bool = True,
     start: datetime | str | None = None,
+    whisper: str | Path = DEFAULT_WHISPER,
 ) -> Answer:
     """Answer a question about audio, a scene, a file that holds either (scene JSON, DCASE CSV), or a folder of files.
 
     `llm` is the language model: Ollama settings, or any LangChain chat model. `labels`, `model` (a folder of
     weights), `layout`, `channels`, `stream` and `device` say how audio is listened to.
     With `cache`, a file's scene is kept for next time.
-    `start` is when the first recording began, in place of its own clock.
+    `start` is when the first recording began, in place of its own clock. `whisper` is as for `transcribe`.
     """
     # Listening is slow, so everything that can be checked without it comes first.
     check_question(question, choices)
     listen_options = ListenOptions(labels, Path(model) if model else None, layout, device, channels, stream)
-    subject = subject_of(source, listen_options, reasoner, cache, start)
+    subject = subject_of(source, listen_options, reasoner, cache, start, whisper)
     return answer_about(subject, Reasoner(reasoner, llm or Ollama()), question, choices)
 
 
 class Recordings:
     """A folder that questions are asked about. It is listened to once, at the first of them."""
 
-    def __init__(self, path: Path, listen_options: ListenOptions, cache: bool, start: datetime | str | None) -> None:
+    def __init__(
+        self, path: Path, listen_options: ListenOptions, cache: bool, start: datetime | str | None, whisper: str | Path
+    ) -> None:
         self._folder = Folder(path, listen_options, cache=cache, start=start)
-        self._listen_options, self._cache = listen_options, SceneCache() if cache else None
+        self._recording = partial(
+            Recording, listen_options=listen_options, cache=SceneCache() if cache else None, whisper=whisper
+        )
 
     @cached_property
     def files(self) -> list[HeardFile]:
@@ -77,7 +83,7 @@ class Recordings:
         from agent.by_clock import about_folder  # Other commands need no parser.
 
         def ask_one(file: HeardFile, text: str) -> Answer:
-            return _in_seconds(Recording(str(file.name), self._listen_options, self._cache), reasoner, text, choices)
+            return _in_seconds(self._recording(str(file.name)), reasoner, text, choices)
 
         return about_folder(self.files, list(map(str, self._folder.failures)), question, choices, ask_one)
 
@@ -88,12 +94,13 @@ def subject_of(
     reasoner: ReasonerName,
     cache: bool,
     start: datetime | str | None,
+    whisper: str | Path,
 ) -> Recording | Recordings:
     if not (isinstance(source, str | Path) and os.path.isdir(source)):
-        return Recording(source, listen_options, SceneCache() if cache else None, start)
+        return Recording(source, listen_options, SceneCache() if cache else None, start, whisper)
     if reasoner in ("ollama", "paper"):
         raise InputError(f"The {reasoner} reasoner reads one recording; name a file, or use the builtin one.")
-    return Recordings(Path(source), listen_options, cache, start)
+    return Recordings(Path(source), listen_options, cache, start, whisper)
 
 
 def answer_about(
@@ -116,7 +123,7 @@ def answer_about(
 def _in_seconds(recording: Recording, reasoner: Reasoner, question: str, choices: Sequence[str]) -> Answer:
     """Listens again if the answer hangs on a sound that was not listened for."""
     scene = recording.scene
-    attempt = reasoner.attempt(scene, question, choices, recording.describe, partial(recording.transcript, scene))
+    attempt = reasoner.attempt(scene, question, choices, recording.describe, partial(recording.words, scene))
     if attempt.answer.answer != CANNOT_TELL or not attempt.unheard or not recording.has_audio:
         return attempt.answer
     try:

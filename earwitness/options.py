@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypedDict
 
 import earwitness
 from earwitness.fingerprints import content_key, digest, settings_key
@@ -17,6 +18,18 @@ from soundscene.io.channels import LayoutOption, Numbers, Selection
 from soundscene.io.sources import STDIN
 from soundscene.records import Scene
 from soundscene.transcripts import Transcript
+
+
+class ModelKeywords(TypedDict):
+    labels: Sequence[str]
+    model: Path | None
+    device: str
+
+
+class ChannelKeywords(TypedDict):
+    layout: LayoutOption
+    channels: Numbers
+    stream: Numbers
 
 
 @dataclass(frozen=True)
@@ -37,18 +50,26 @@ class ListenOptions:
             raise InputError(f"{self.model}: no such folder of weights. To name a language model, use --llm.")
         self._selection()
 
+    @property
+    def of_models(self) -> ModelKeywords:
+        return {"labels": self.labels, "model": self.model, "device": self.device}
+
+    @property
+    def of_channels(self) -> ChannelKeywords:
+        return {"layout": self.layout, "channels": self.channels, "stream": self.stream}
+
     def read(self, source: str | Path | Audio | Scene) -> Audio | Scene:
         """What a file holds, without listening to it yet."""
         if isinstance(source, Audio | Scene):
             return source
         if not isinstance(source, str | Path):
             raise InputError("Give a path, a Scene, or an Audio such as Audio.from_array(samples, rate).")
-        return read_input(source, self.layout, self.channels, self.stream)
+        return read_input(source, **self.of_channels)
 
     def scene_of(self, source: str | Path | Audio | Scene) -> Scene:
         source = self.read(source)
         if isinstance(source, Audio):
-            return earwitness.listen(source, labels=self.labels, model=self.model, device=self.device)
+            return earwitness.listen(source, **self.of_models)
         if self.labels or self.model or self._selection() != Selection():
             ignored = (
                 "--labels, --model and the choice of channels were ignored: they apply to audio, not to a saved scene."
@@ -68,14 +89,7 @@ class ListenOptions:
         if not isinstance(audio := self.read(source), Audio):
             raise InputError(f"{source}: {NO_AUDIO}" if isinstance(source, str | Path) else NO_AUDIO)
         return earwitness.describe(
-            audio,
-            labels=self.labels,
-            model=self.model,
-            device=self.device,
-            transcribe=transcribe,
-            scene=scene,
-            transcript=transcript,
-            whisper=whisper,
+            audio, **self.of_models, transcribe=transcribe, scene=scene, transcript=transcript, whisper=whisper
         )
 
     def fingerprint(self, path: Path) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from earwitness.cache import CachedFile, SceneCache
 from earwitness.options import ListenOptions
-from earwitness.transcribing import transcribe
+from earwitness.transcribing import DEFAULT_WHISPER, transcribe
 from soundscene.answers import Answer
 from soundscene.audio import Audio
 from soundscene.descriptions import Description
@@ -26,16 +26,17 @@ class Recording:
         listen_options: ListenOptions,
         cache: SceneCache | None = None,
         start: datetime | str | None = None,
+        whisper: str | Path = DEFAULT_WHISPER,
     ) -> None:
         """A file that cannot be used is refused here, before any listening. `start` replaces its own clock."""
         self._start = None if start is None else start_of(start)
         self.name = str(source) if isinstance(source, str | Path) else None
-        self._source, self._listen_options = source, listen_options
+        self._source, self._listen_options, self._whisper = source, listen_options, whisper
         self._file = CachedFile.of(source, cache) if cache else None
         self._cached = self._look_up(listen_options)
         self._heard_again: dict[tuple[str, ...], Scene] = {}
         self._descriptions: dict[tuple[int, bool], Description] = {}
-        self._transcripts: dict[int, Transcript] = {}
+        self._transcripts: dict[int, Transcript | ModelError] = {}
         self.has_audio = self._cached is not None or isinstance(self._content, Audio)
 
     @cached_property
@@ -63,14 +64,24 @@ class Recording:
         return self._descriptions[key]
 
     def transcript(self, scene: Scene) -> Transcript | None:
-        """Made once for each scene that this recording gave. Without Whisper, it holds only the reason."""
+        """As `words`, but without Whisper it holds only the reason."""
+        try:
+            return self.words(scene)
+        except ModelError as error:
+            return Transcript(turns=[], warnings=[str(error)])
+
+    def words(self, scene: Scene) -> Transcript | None:
+        """Made once for each scene that this recording gave. A Whisper that cannot be loaded is tried once."""
         if self.audio and id(scene) not in self._transcripts:
-            model, device = self._listen_options.model, self._listen_options.device
             try:
-                self._transcripts[id(scene)] = transcribe(self.audio, model=model, device=device, scene=scene)
+                self._transcripts[id(scene)] = transcribe(
+                    self.audio, whisper=self._whisper, scene=scene, **self._listen_options.of_models
+                )
             except ModelError as error:
-                self._transcripts[id(scene)] = Transcript(turns=[], warnings=[str(error)])
-        return self._transcripts.get(id(scene))
+                self._transcripts[id(scene)] = error
+        if isinstance(made := self._transcripts.get(id(scene)), ModelError):
+            raise made
+        return made
 
     def scene_behind(self, answer: Answer) -> Scene:
         """The one whose tracks it cites, which after listening again is not the first."""

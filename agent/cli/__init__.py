@@ -25,6 +25,7 @@ from agent.cli.commands.simulate import simulate
 from agent.cli.commands.train import train
 from agent.cli.commands.transcribe import transcribe
 from agent.cli.commands.watch import watch
+from agent.cli.options import with_groups
 from agent.cli.terminal import NoticeHandler
 from soundscene.errors import EarwitnessError
 
@@ -51,10 +52,16 @@ for command in (
     train,
     evaluate,
 ):
-    app.command()(command)
+    app.command()(with_groups(command))
 
 log = logging.getLogger("agent")
 _notices = NoticeHandler()
+
+
+def _skip_last_collection() -> None:
+    # Triton, which transformers imports where torch brought it, would list on stderr each object that was not freed.
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -69,7 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if arguments is None:
         # Importing torch makes a million objects that stay, and the collector would keep walking through them.
         gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
 
     words = list(sys.argv[1:] if arguments is None else arguments)
     try:

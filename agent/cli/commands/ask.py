@@ -12,10 +12,11 @@ from agent.cli import options
 from agent.cli.commands.report import check_page, write_report
 from agent.cli.follow_ups import typed_questions
 from agent.cli.terminal import one_line
-from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama
+from agent.llm.server import Ollama
 from agent.reasoners import Reasoner, check_question
 from earwitness.options import ListenOptions
 from earwitness.recording import Recording
+from earwitness.transcribing import DEFAULT_WHISPER
 from soundscene.errors import EarwitnessError, InputError
 
 log = logging.getLogger(__name__)
@@ -38,21 +39,13 @@ def ask(
         Path | None,
         Option("--report", metavar="PAGE.html", help="Also write a page with the audio and the evidence highlighted."),
     ] = None,
-    start: Annotated[
-        str | None, Option(metavar="TIME", help='When the first recording began, such as "2026-03-01 22:00".')
-    ] = None,
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    start: options.Start = None,
+    whisper: options.Whisper = DEFAULT_WHISPER,
+    *,
+    listen_options: ListenOptions,
     no_cache: options.NoCache = False,
     reasoner: options.Reasoner = "auto",
-    llm: options.Llm = DEFAULT_LLM,
-    host: options.Host = None,
-    timeout_s: options.Timeout = DEFAULT_TIMEOUT_S,
-    context_tokens: options.ContextTokens = DEFAULT_CONTEXT_TOKENS,
+    ollama: Ollama,
 ) -> None:
     """Answer a question about a recording or a folder, or one after another at a prompt."""
     logging.getLogger("agent.llm").setLevel(logging.DEBUG if show_reasoning else logging.NOTSET)
@@ -64,9 +57,7 @@ def ask(
         raise InputError("--report shows one recording; name a file in the folder.")
     if page:
         check_page(page, file)
-    ollama = Ollama(llm, host, timeout_s, context_tokens)
-    listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
-    subject = subject_of(file, listen_options, reasoner, not no_cache, start)
+    subject = subject_of(file, listen_options, reasoner, not no_cache, start, whisper)
     chosen = Reasoner(reasoner, ollama)
     noted: set[str] = set()
 

@@ -11,7 +11,7 @@ from agent.benchmark.scoring import score, unusable_keys
 from agent.cli import options
 from agent.cli.plots.scores import check_chart, draw_chart
 from agent.cli.terminal import print_table, progress
-from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama
+from agent.llm.server import Ollama
 from agent.reasoners import Reasoner
 from earwitness.cache import SceneCache
 from earwitness.options import ListenOptions
@@ -26,18 +26,11 @@ def batch(
     clips: Annotated[Path, Option(help="The folder that holds a file named after each clip_id, at any depth.")],
     out: Annotated[Path, Option(help="Where to write the questions with their answers, as JSON Lines.")],
     chart: Annotated[Path | None, Option(help="Draw the scores as bars in this .png, .svg or .pdf file.")] = None,
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    *,
+    listen_options: ListenOptions,
     no_cache: options.NoCache = False,
     reasoner: options.Reasoner = "auto",
-    llm: options.Llm = DEFAULT_LLM,
-    host: options.Host = None,
-    timeout_s: options.Timeout = DEFAULT_TIMEOUT_S,
-    context_tokens: options.ContextTokens = DEFAULT_CONTEXT_TOKENS,
+    ollama: Ollama,
 ) -> None:
     """Answer a file of questions about a folder of clips, and score the answers."""
     questions = read_questions(questions_file)
@@ -45,8 +38,7 @@ def batch(
         raise InputError(f"{out} holds the questions; give --out the name of a new file")
     if chart:
         check_chart(chart, questions, out)
-    listen_options, folder = ListenOptions(labels or (), model, layout, device, channels, stream), Clips(clips)
-    chosen = Reasoner(reasoner, Ollama(llm, host, timeout_s, context_tokens))
+    folder, chosen = Clips(clips), Reasoner(reasoner, ollama)
     with progress("Answering", len(questions)) as advance:
         rows = answer_batch(questions, folder, listen_options, chosen, out, advance, None if no_cache else SceneCache())
 

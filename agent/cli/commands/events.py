@@ -30,18 +30,12 @@ def events(
     after: Annotated[str | None, Option(metavar="TIME", help=f"Only from this time on. {_TIMES}")] = None,
     before: Annotated[str | None, Option(metavar="TIME", help="Only up to this time.")] = None,
     min_confidence: Annotated[float, Option(min=0, max=1, help="Only labels that are at least this sure.")] = 0,
-    start: Annotated[
-        str | None, Option(metavar="TIME", help='When the first recording began, such as "2026-03-01 22:00".')
-    ] = None,
+    start: options.Start = None,
     as_json: Annotated[bool, Option("--json", help="Print each event as one line of JSON.")] = False,
     output_format: Annotated[EventFormat | None, Option("--format", help="The format to print in.")] = None,
-    jobs: Annotated[int, Option(min=1, help="How many recordings to listen to at once.")] = 1,
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    jobs: options.Jobs = 1,
+    *,
+    listen_options: ListenOptions,
     no_cache: options.NoCache = False,
 ) -> None:
     """List what happened when: each occurrence of each sound, with its place."""
@@ -49,7 +43,6 @@ def events(
         raise InputError(f"Give either --json or --format {output_format}.")
     output_format = output_format or ("json" if as_json else "text")
     wanted = EventFilter.of(sound, after, before, min_confidence)
-    listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
     folder = Folder(inputs, listen_options, cache=not no_cache, start=start, listening=partial(scenes_of, jobs=jobs))
     if output_format == "audacity" and len(folder.paths) > 1:
         raise InputError(f"Audacity labels are for one recording, and {len(folder.paths)} were given; name one")

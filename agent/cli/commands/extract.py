@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from agent.cli import options
 from earwitness import extracting
 from earwitness.options import ListenOptions
 from soundscene.audio import read_audio
@@ -18,20 +17,21 @@ log = logging.getLogger(__name__)
 
 def extract(
     file: Annotated[Path, Argument(help="Audio, a video, or - for stdin.")],
-    source: Annotated[str, Option(metavar="ID_OR_NAME", help="A track's number from `listen`, or a name such as dog.")],
+    source: Annotated[
+        str,
+        Option(
+            metavar="ID_OR_NAME",
+            help='A number from `listen`, a name such as dog, or a place such as "the one on the left".',
+        ),
+    ],
     out: Annotated[Path, Option(metavar="SOUND.wav", help="The WAV or FLAC file to write.")],
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    *,
+    listen_options: ListenOptions,
 ) -> None:
     """Save one source without the others, at the recording's own rate and length."""
-    asked = ListenOptions(labels or (), model, layout, device, channels, stream).labels
     check_destination(out, file)
-    audio = read_audio(standard_input() if file == STDIN else file, layout, channels, stream, keep_original=True)
-    sound = extracting.extract(audio, source, labels=asked, model=model, device=device)
+    audio = read_audio(standard_input() if file == STDIN else file, **listen_options.of_channels, keep_original=True)
+    sound = extracting.extract(audio, source, **listen_options.of_models)
     sound.save(out)
     for warning in sound.warnings:
         log.warning("%s: %s", file, warning)

@@ -34,17 +34,12 @@ def listen(
         Format | None, Option("--format", help="The format to save in (default: json), or without --out to print in.")
     ] = None,
     plot: Annotated[Path | None, Option(metavar="PICTURE.png", help="Draw the tracks of one recording.")] = None,
-    jobs: Annotated[int, Option(min=1, help="How many recordings to listen to at once.")] = 1,
+    jobs: options.Jobs = 1,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the recordings over this Ray cluster.")] = None,
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    *,
+    listen_options: ListenOptions,
 ) -> None:
     """List each sound in a recording: what it is, when it sounds, where it is and how it moves."""
-    listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
     paths = recordings_in(inputs)
     printed_format = "json" if as_json else None if out else output_format
     if not out and output_format not in (None, "json") and (as_json or len(paths) > 1):

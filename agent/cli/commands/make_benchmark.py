@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from agent.cli import options
 from agent.cli.terminal import print_table, progress
-from agent.llm.server import DEFAULT_CONTEXT_TOKENS, DEFAULT_LLM, DEFAULT_TIMEOUT_S, Ollama, ServedModel
+from agent.llm.server import Ollama, ServedModel
 from soundscene.answers import Question
 from soundscene.errors import InputError
 from soundscene.io.writing import Output, write_file
@@ -26,10 +26,8 @@ def make_benchmark(
     count: Annotated[int, Option("--questions", min=4, help="How many, shared among the four categories.")] = 1000,
     seed: options.Seed = 0,
     reword: Annotated[bool, Option("--reword", help="Let the language model reword each question.")] = False,
-    llm: options.Llm = DEFAULT_LLM,
-    host: options.Host = None,
-    timeout_s: options.Timeout = DEFAULT_TIMEOUT_S,
-    context_tokens: options.ContextTokens = DEFAULT_CONTEXT_TOKENS,
+    *,
+    ollama: Ollama,
 ) -> None:
     """Write balanced questions about motion, with answers computed from labels, for `batch` to score."""
     from agent.benchmark.generating import make_questions
@@ -37,7 +35,7 @@ def make_benchmark(
     from agent.benchmark.templates import CATEGORIES
 
     _NEW_FILE.check(out)
-    served = Ollama(llm, host, timeout_s, context_tokens).find_model() if reword else None
+    served = ollama.find_model() if reword else None
     questions = make_questions(read_labelled(folder), count, seed)
     if not questions:
         raise InputError(f"{folder} has too few clear-cut cases to balance any question; add clips with moving sounds")

@@ -11,6 +11,7 @@ from earwitness.cache import SceneCache
 from earwitness.options import ListenOptions
 from earwitness.recording import Recording
 from earwitness.report import PAGE, report_page
+from earwitness.transcribing import DEFAULT_WHISPER
 from soundscene.answers import Answer
 from soundscene.errors import EarwitnessError, InputError
 
@@ -21,20 +22,15 @@ def report(
     file: Annotated[Path, Argument(help="Audio, a video, a scene JSON or a DCASE label CSV.")],
     out: Annotated[Path, Option(metavar="PAGE.html", help="The page to write. It holds the audio.")],
     no_words: options.NoWords = False,
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    whisper: options.Whisper = DEFAULT_WHISPER,
+    *,
+    listen_options: ListenOptions,
     no_cache: options.NoCache = False,
 ) -> None:
     """Write one offline page with a player, a map whose sources move, timelines, events, words and the description."""
     check_page(out, file)
-    listen_options = ListenOptions(labels or (), model, layout, device, channels, stream)
-    write_report(
-        Recording(file, listen_options, None if no_cache else SceneCache()), file, out, transcribe=not no_words
-    )
+    recording = Recording(file, listen_options, None if no_cache else SceneCache(), whisper=whisper)
+    write_report(recording, file, out, transcribe=not no_words)
 
 
 def check_page(page: Path, file: Path) -> None:

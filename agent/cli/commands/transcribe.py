@@ -23,22 +23,16 @@ def transcribe(
     as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
     whisper: options.Whisper = transcribing.DEFAULT_WHISPER,
     language: Annotated[str | None, Option(help="A code such as en. Default: detect each talker's.")] = None,
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    *,
+    listen_options: ListenOptions,
 ) -> None:
     """Write down who said what, when and from where. (?) follows a doubtful word."""
     if as_json and output_format not in ("text", "json"):
         raise InputError(f"--json and --format {output_format} disagree; give one of them")
-    audio = ListenOptions(labels or (), model, layout, device, channels, stream).read(file)
+    audio = listen_options.read(file)
     if not isinstance(audio, Audio):
         raise InputError(f"{file}: {NO_AUDIO}")
-    transcript = transcribing.transcribe(
-        audio, whisper=whisper, language=language, labels=labels or (), model=model, device=device
-    )
+    transcript = transcribing.transcribe(audio, whisper=whisper, language=language, **listen_options.of_models)
     print(formatted(transcript, "json" if as_json else output_format), end="")
     for warning in [*transcript.warnings, *["No words were heard."] * (not transcript.turns)]:
         log.warning("%s: %s", file, warning)

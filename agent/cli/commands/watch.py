@@ -11,8 +11,8 @@ from typing import Annotated
 
 from typer import Abort, Argument, Option
 
-from agent.cli import options
 from earwitness import watching
+from earwitness.options import ListenOptions
 from soundscene.io.sources import STDIN, standard_input
 
 
@@ -24,23 +24,15 @@ def watch(
     start: Annotated[
         str | None, Option(metavar="TIME", help='When the stream began: now, or "2026-03-01 22:00".')
     ] = None,
-    labels: options.Labels = None,
-    model: options.Model = None,
-    layout: options.Layout = "auto",
-    channels: options.Channels = None,
-    stream: options.Stream = None,
-    device: options.Device = "auto",
+    *,
+    listen_options: ListenOptions,
 ) -> None:
     """Print each sound of a live stream as a line of JSON, within seconds of its end."""
     with _stop_on_signal() as stop:
         events = watching.watch(
             standard_input() if file == STDIN else file,
-            labels=labels or (),
-            model=model,
-            device=device,
-            layout=layout,
-            channels=channels,
-            stream=stream,
+            **listen_options.of_models,
+            **listen_options.of_channels,
             start=start,
             wait_s=wait,
             stop=stop,

@@ -46,12 +46,23 @@ def test_the_answer_and_the_page_share_one_transcript(recording, monkeypatch, tm
     assert (contents(recording, tmp_path)["turns"], passes) == ([TURN.model_dump()], [1])
 
 
-def test_without_whisper_the_page_says_why(recording, monkeypatch, tmp_path):
+@pytest.mark.parametrize("words", [["report", "--out"], ["ask", "what did he say?", "--report"]])
+def test_the_whisper_model_can_be_chosen(cli, recording, record, monkeypatch, tmp_path, words):
+    asked = []
+    monkeypatch.setattr(
+        "earwitness.recording.transcribe", lambda *_, whisper, **__: asked.append(whisper) or Transcript(turns=[TURN])
+    )
+    run = cli(words[0], record("a.wav"), *words[1:], tmp_path / "page.html", "--whisper", "small")
+    assert (run.status, asked) == (0, ["small"])
+
+
+def test_without_whisper_the_page_and_the_answer_say_why(cli, record, recording, monkeypatch, tmp_path):
     def transcribe(*_, **__):
         raise ModelError("Transcripts need Whisper.")
 
     monkeypatch.setattr("earwitness.recording.transcribe", transcribe)
     assert contents(recording, tmp_path)["warnings"] == ["Transcripts need Whisper."]
+    assert cli("ask", record("a.wav"), "what did he say?").out.startswith("Cannot tell. Transcripts need Whisper.")
 
 
 def test_after_listening_again_the_page_shows_the_scene_of_the_answer(recording, tmp_path):
