@@ -23,6 +23,8 @@ VOICE_TYPE_SHARE = 0.85
 """Of the doubt about a voice whose runners-up are other voices."""
 HALF_MURKY = 0.12
 """The doubt about labels, summed over the tracks that sound at once, at which a scene is midway from clean to murky."""
+MASKING = 0.15
+"""What it adds to that doubt when the whole recording lies under sounds other than speech, whose pauses hide less."""
 # Each pair is for a clean scene and for a murky one.
 MISSED_ODDS = (0.03, 0.15)
 """That a sound which is asked after is there without a track."""
@@ -62,9 +64,11 @@ class Heard:
 
     def _murk_of(self, doubts: list[float]) -> float:
         doubt = float(np.dot(doubts, [len(track.time_s) for track in self.scene.tracks]))
-        if self.is_exact or not doubt:
+        if self.is_exact:
             return 0
-        doubt /= len(np.unique(to_frames(np.concatenate([motion.time_s for motion in self.motions]))))
+        masking = [motion for motion in self.motions if not is_a(motion.track.label, "speech")]
+        masked_share = _frames_in(masking) / max(self.scene.duration_s * FRAMES_PER_S, 1)
+        doubt = doubt / _frames_in(self.motions) + MASKING * masked_share
         return doubt**4 / (doubt**4 + HALF_MURKY**4)
 
     def by_murk(self, if_clean: float, if_murky: float) -> float:
@@ -196,6 +200,10 @@ class BlindWorld(World):
         if tracks > 1:
             raise Unknowable("")
         return [_unknown_source(self.scene, name, self._dice(0))]
+
+
+def _frames_in(motions: Collection[Motion]) -> int:
+    return len(np.unique(to_frames(np.concatenate([[], *(motion.time_s for motion in motions)]))))
 
 
 def _sureness(track: Track) -> float:

@@ -72,6 +72,12 @@ def test_only_a_clean_scene_shows_that_a_sound_taken_for_granted_did_nothing():
     assert "may have been missed" in finding.explanation
 
 
+@pytest.mark.parametrize(("span", "expected"), [((0, 5), CANNOT_TELL), ((0, 1), "No")])
+def test_a_sound_that_lasts_may_mask_another(span, expected):
+    vacuum = track("vacuum cleaner", span=span, **NOISY | {"confidence": 0.98})
+    assert run(scene(vacuum), 'Any("music", approaches)').answer == expected
+
+
 def test_a_clear_voice_is_not_taken_for_its_runner_up():
     man = track(**NOISY, distance=(3, 1), other_labels=["female speech"])
     assert run(scene(man), 'Any("woman", nears)').answer == CANNOT_TELL
