@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from string import Template
 from typing import Any, get_args
 
@@ -17,18 +18,19 @@ from pydantic import ValidationError, validate_call
 import prompts
 from agent.builtin import Attempt
 from agent.llm.chat import Chat, estimate_tokens
-from agent.llm.checking import CheckedAnswer, checked, omitted
+from agent.llm.checking import CheckedAnswer, checked
+from agent.llm.coverage import invented, omitted
 from agent.llm.examples import examples, similar
-from agent.llm.notation import as_text
 from agent.llm.prompting import quoted, scene_message
-from agent.llm.replies import Conclusion, parse_conclusion, parse_step, reply_schema
+from agent.llm.replies import Conclusion, kinds_that_answer, parse_conclusion, parse_step, reply_schema
 from agent.llm.tracing import traced_only_on_request
 from earwitness.tools.definitions import TOOLS, Analysis
 from soundscene.answers import CANNOT_TELL
-from soundscene.errors import EarwitnessError
+from soundscene.errors import EarwitnessError, InputError
 from soundscene.io.files import first_problem
 from soundscene.queries import Node, parse, run
 from soundscene.queries.schema import Quantity, Relation, Trait
+from soundscene.records import Scene
 
 MAX_QUERIES = 3
 POINTS_A_TRACK = 3  # The facts and the queries use every frame; the samples only show the shape.
@@ -45,7 +47,7 @@ def answer(chat: Chat, analysis: Analysis, question: str, choices: Sequence[str]
     steps = JsonSteps(
         chat, analysis, question, choices, {item.track_id for item in parsed.answer.evidence}, not parsed.understood
     )
-    tools = [_query_tool(analysis, question), *(_shared_tool(tool, analysis) for tool in TOOLS)]
+    tools = [_query_tool(analysis, question, choices), *(_shared_tool(tool, analysis) for tool in TOOLS)]
     with traced_only_on_request(chat.model.callbacks):
         messages = create_agent(chat.model, tools, middleware=[steps]).invoke({"messages": [HumanMessage(question)]})[
             "messages"
@@ -55,8 +57,8 @@ def answer(chat: Chat, analysis: Analysis, question: str, choices: Sequence[str]
 
 
 class JsonSteps(AgentMiddleware):
-    """DeepSeek-R1 refuses native tool calls, and wants its instructions in the user's turn. So each turn of the
-    model is one user message and a JSON reply held to a schema, which the runtime then gets as a tool call."""
+    """DeepSeek-R1 refuses native tool calls, and wants its instructions in the user's turn. So each step of the
+    model is a JSON reply held to a schema, which the runtime then gets as a tool call."""
 
     def __init__(
         self,
@@ -79,16 +81,35 @@ class JsonSteps(AgentMiddleware):
         has_result = any(isinstance(message, ToolMessage) and message.artifact for message in request.messages)
         if self._needs_query and not (has_result or may_query):
             return AIMessage(CANNOT_TELL)  # Nothing that the model might say now could be checked.
-        must_query = self._needs_query and not has_result
-        labels = [track.label for track in self._scene.tracks]
-        schema = reply_schema(self._question, self._choices, labels, may_query=may_query, may_answer=not must_query)
         ending = "" if may_query else "\n\nAnswer now, with no further query."
-        if must_query:
-            ending = (
-                f"\n\nExamples about other recordings:\n{_lines(similar(self._question))}\n\n"
-                f"Now write the query for this question, with its own sounds: {quoted(self._question)}"
-            )
-        # Each turn starts alike, so that the server can reuse its work.
+        *earlier, last = self._translating(results) if self._needs_query else [self._with_tracks(results, ending)]
+        may_answer = has_result or not self._needs_query
+        schema = reply_schema(self._question, self._choices, may_query=may_query, may_answer=may_answer)
+        read = parse_step if may_query else parse_conclusion
+        step = self._chat.ask("", last + ending, schema, lambda text: read(text, self._choices), earlier)
+        if isinstance(step, Conclusion):
+            return AIMessage(step.answer)
+        return AIMessage("", tool_calls=[{"name": step.tool, "args": step.tool_arguments, "id": str(len(results))}])
+
+    def _translating(self, results: Sequence[Mapping[str, Any]]) -> list[str]:
+        """The turns so far, where all rests on the model's query. They begin with examples, and show no tracks.
+
+        Shown the tracks, a small model asks about them and not about the question. Shown a refused query, it copies it.
+        """
+        asked = {"question": self._question} | ({"choices": list(self._choices)} if self._choices else {})
+        alike = similar(self._question, kinds_that_answer(self._question, self._choices))
+        turns = [*chain.from_iterable(({"question": text}, {"query": query}) for text, query in alike.items()), asked]
+        for step in results:
+            result = {"result": step["result"]}
+            if step["result"].startswith(_REFUSED):
+                turns[-1] = asked | result
+            else:
+                turns += [{name: value for name, value in step.items() if name != "result"}, result]
+        first, *rest = map(quoted, turns)
+        return [f"{instructions()}\n\n{first}", *rest]
+
+    def _with_tracks(self, results: Sequence[Mapping[str, Any]], ending: str) -> str:
+        """Each step starts alike, so that the server can reuse its work."""
         data = scene_message(
             self._scene,
             self._question,
@@ -97,14 +118,9 @@ class JsonSteps(AgentMiddleware):
             max_points=POINTS_A_TRACK,
             with_facts=True,
             first_ids=self._first_ids,
-            # Shown its refused query, a small model copies it.
-            results=[{"result": step["result"]} if step["result"].startswith(_REFUSED) else step for step in results],
+            results=results,
         )
-        read = parse_step if may_query else parse_conclusion
-        step = self._chat.ask("", f"{instructions()}\n\n{data}{ending}", schema, lambda text: read(text, self._choices))
-        if isinstance(step, Conclusion):
-            return AIMessage(step.answer)
-        return AIMessage("", tool_calls=[{"name": step.tool, "args": step.tool_arguments, "id": str(len(results))}])
+        return f"{instructions()}\n\n{data}"
 
 
 @cache
@@ -113,12 +129,9 @@ def instructions() -> str:
     words = {"traits": Trait, "quantities": Quantity, "relations": Relation}
     tools = (f"{tool.__name__}({', '.join(list(inspect.signature(tool).parameters)[1:])})" for tool in TOOLS)
     lists = {name: " ".join(get_args(literal)) for name, literal in words.items()}
+    fixed = "\n".join(f"{question} {query}" for question, query in examples()[0].items())
     template = Template(prompts.load("agent"))
-    return template.substitute(lists, tools=" ".join(tools), examples=_lines(examples()[0])).strip()
-
-
-def _lines(queries: Mapping[str, Any]) -> str:
-    return "\n".join(f"{question} {quoted(query)}" for question, query in queries.items())
+    return template.substitute(lists, tools=" ".join(tools), examples=fixed).strip()
 
 
 def _results(messages: Sequence[AnyMessage]) -> list[dict[str, Any]]:
@@ -131,23 +144,31 @@ def _results(messages: Sequence[AnyMessage]) -> list[dict[str, Any]]:
     return [{**step, "result": result} for step, result in zip(steps, results, strict=True)]
 
 
-def _query_tool(analysis: Analysis, question: str) -> BaseTool:
-    def query(query: list[Any] | str) -> tuple[str, Node | None]:
+def _query_tool(analysis: Analysis, question: str, choices: Sequence[str]) -> BaseTool:
+    def query(query: str) -> tuple[str, Node | None]:
         """Run a query on the scene."""
         tree: Node | None
         try:
-            tree = parse(as_text(query))
-            if missing := omitted(analysis.scene, question, tree):
-                result, tree = f'{_REFUSED}the query must also have "{missing[0]}", as the question does.', None
-            else:
-                finding = run(analysis.scene, tree)
-                result = f"{finding.answer}. {finding.explanation}"
+            tree = parse(query)
+            _refuse_if_astray(analysis.scene, question, choices, tree)
+            finding = run(analysis.scene, tree)
+            result = f"{finding.answer}. {finding.explanation}"
         except EarwitnessError as error:
             result, tree = f"{_REFUSED}{error}", None
         log.debug("Result: %s", result)
         return result[:_MAX_RESULT_CHARACTERS], tree
 
     return StructuredTool.from_function(query, response_format="content_and_artifact")
+
+
+def _refuse_if_astray(scene: Scene, question: str, choices: Sequence[str], tree: Node) -> None:
+    if tree.kind not in kinds_that_answer(question, choices):
+        wanted = "Where, Top, Count, Measure or Describe" if tree.kind == "truth" else "Any or Compare"
+        raise InputError(f"start the query with an operator such as {wanted}.")
+    if strange := invented(scene, question, choices, tree):
+        raise InputError(f"the question is not about '{strange[0]}'.")
+    if missing := omitted(scene, question, tree):
+        raise InputError(f"the query must also cover '{missing[0]}', as the question does.")
 
 
 def _shared_tool(tool: Callable[..., dict[str, Any]], analysis: Analysis) -> BaseTool:

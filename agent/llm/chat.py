@@ -2,13 +2,14 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import cycle
 from typing import Any
 
 import httpx
 from jsonschema import Draft202012Validator
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_ollama import ChatOllama
 
 from agent.llm.replies import json_object
@@ -23,6 +24,7 @@ DOES_NOT_FIT = "The question does not fit the language model's context; raise --
 _REPLY_TOKENS = 400
 _MIN_PROMPT_TOKENS = 3072  # The agent's instructions, a few tracks and its results.
 _TEMPLATE_AND_RETRY_TOKENS = 250
+_TEMPLATE_TOKENS_A_TURN = 10
 _UNCONFIGURED_OLLAMA_CONTEXT_TOKENS = 4096
 _TOKEN = re.compile(rb" ?[A-Za-z][a-z]{0,2}|.", re.DOTALL)
 
@@ -53,12 +55,23 @@ class Chat:
         """How many tokens the user's message may have. Ollama drops the start of a longer prompt without a word."""
         return self._prompt_limit - _TEMPLATE_AND_RETRY_TOKENS - estimate_tokens(system)
 
-    def ask[T](self, system: str, message: str, schema: dict[str, Any], parse: Callable[[str], T]) -> T:
-        """Parse the reply. If `parse` raises ValueError, tell the model why and ask once more."""
-        if estimate_tokens(message) > self.room_after(system):
+    def ask[T](
+        self, system: str, message: str, schema: dict[str, Any], parse: Callable[[str], T], earlier: Sequence[str] = ()
+    ) -> T:
+        """Parse the reply. If `parse` raises ValueError, tell the model why and ask once more.
+
+        `earlier` are the turns before `message`: the user's and the model's by turns.
+        """
+        if sum(map(estimate_tokens, [*earlier, message])) + _TEMPLATE_TOKENS_A_TURN * len(earlier) > self.room_after(
+            system
+        ):
             raise ModelError(DOES_NOT_FIT)
+        before = [
+            *([SystemMessage(system)] if system else []),
+            *(speaker(text) for speaker, text in zip(cycle((HumanMessage, AIMessage)), earlier)),
+        ]
         try:
-            return parse(self._reply(system, message, schema, self._thinks))
+            return parse(self._reply([*before, HumanMessage(message)], schema, self._thinks))
         except ValueError as problem:
             log.debug("Asking again: %s", problem)
             correction = (
@@ -66,16 +79,16 @@ class Chat:
             )
         try:
             # Without thinking, the schema holds from the first token and the reply has the output limit to itself.
-            return parse(self._reply(system, message + correction, schema, think=False))
+            return parse(self._reply([*before, HumanMessage(message + correction)], schema, think=False))
         except ValueError as problem:
             raise ModelError(
                 f"The language model gave no usable reply in two tries ({str(problem)[:120]}); "
                 "name another with --llm, or use --reasoner builtin."
             ) from problem
 
-    def _reply(self, system: str, message: str, schema: dict[str, Any], think: bool) -> str:
+    def _reply(self, messages: list[BaseMessage], schema: dict[str, Any], think: bool) -> str:
         with traced_only_on_request(self.model.callbacks):
-            reply = self._invoke([*([SystemMessage(system)] if system else []), HumanMessage(message)], schema, think)
+            reply = self._invoke(messages, schema, think)
         # Older servers, and other providers, leave the thinking in the text.
         inline_thinking, _, text = reply.text.rpartition("</think>")
         thinking = reply.additional_kwargs.get("reasoning_content")
@@ -88,7 +101,7 @@ class Chat:
         if reply.response_metadata.get("done_reason") == "length":
             raise ValueError("it was cut off at the output limit")
         # The server applies the schema when the thinking ends, and so not at all where there was none.
-        if think and not thinking and not _has_form(json_object(text), schema):
+        if think and not thinking and not Draft202012Validator(schema).is_valid(json_object(text)):
             raise ValueError("it does not have the form that was asked for")
         return text
 
@@ -108,11 +121,6 @@ class Chat:
             raise ServerError(
                 f"Ollama failed ({str(error)[:200]}); check `ollama serve`, or use --reasoner builtin."
             ) from error
-
-
-def _has_form(reply: dict[str, Any], schema: dict[str, Any]) -> bool:
-    """Recursive parts are left to whatever reads them: the validator's time is exponential in their depth."""
-    return Draft202012Validator(schema | {"$defs": dict.fromkeys(schema.get("$defs", ()), True)}).is_valid(reply)
 
 
 def _reply_tokens(context_tokens: int, thinks: bool) -> int:

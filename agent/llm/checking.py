@@ -10,47 +10,15 @@ from soundscene.queries import Finding, Node, naming, run
 from soundscene.queries.engine import cannot_tell
 from soundscene.records import Scene
 from soundscene.thresholds import SURE_ENOUGH
-from soundscene.vocabulary import GROUPS, related
 
 REASONER = "ollama"
 READ_RIGHTLY = 0.8
 """The chance that is granted to a model's reading of a question, which nothing else can check."""
 
-_WHOEVER = ("someone", "somebody", "anyone", "anybody")
-
 
 class CheckedAnswer(Answer):
     llm_answer: str
     """What the model said, before the check."""
-
-
-_WHOEVER = ("someone", "somebody", "anyone", "anybody")
-
-
-def omitted(scene: Scene, question: str, tree: Node) -> list[str]:
-    """The sounds and figures of the question that a query leaves out. It would answer a simpler question."""
-    tokens = words.tokens(question)
-    kinds = [kind for name in tree.names for kind in naming.kinds_named(name)]
-    kinds += [
-        track.label
-        for node in tree.walk()
-        if isinstance(node.value, tuple)
-        for track in scene.tracks
-        if track.id in node.value
-    ]
-    is_of_all = any(node.name == "anything" for node in tree.walk()) and tree.kind != "truth"
-    names = [token for token in tokens if naming.normalise(token) in naming.known_names()]
-    if kinds:  # In "did someone use the drill?", the sound is the drill.
-        names = [name for name in names if name not in _WHOEVER]
-    if is_of_all:  # It may stand for "which animal", but not for "the knock".
-        names = [name for name in names if not set(naming.kinds_named(name)) <= set(GROUPS)]
-    missing = [
-        name for name in names if not any(related(own, kind) for own in naming.kinds_named(name) for kind in kinds)
-    ]
-    numbers = {abs(node.value) for node in tree.walk() if isinstance(node.value, float)}
-    numbers |= {id for node in tree.walk() if isinstance(node.value, tuple) for id in node.value}
-    figures = (token for token in tokens if token[-1].isdecimal())
-    return missing + [figure for figure in figures if abs(words.value_of(figure) or 0) not in numbers]
 
 
 def checked(

@@ -17,7 +17,7 @@ _MIN_POINTS = 3
 _MIN_RESULT_CHARACTERS = 100
 _MIN_TOKENS_A_TRACK = 50
 _MIN_TOKENS_A_POINT = 4
-_TAG_START = re.compile(r'<(?!=?")')
+_TAG_START = re.compile(r"""<(?!=?["'])""")
 
 
 def scene_message(

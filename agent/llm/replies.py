@@ -11,14 +11,16 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from agent.builtin import parser, words
-from agent.llm import notation
+from agent.builtin import words
+from agent.llm.examples import UNKNOWN
 from earwitness.tools.definitions import TOOLS
 from soundscene.answers import CANNOT_TELL, NO, YES
 from soundscene.io.files import first_problem
 from soundscene.queries.language import ANSWERS, Kind
 from soundscene.records import Record
 
+_MAX_QUERY_CHARACTERS = 250
+_JOINT = re.compile(r"(?<=\)) (and|or) ", re.IGNORECASE)
 _VERDICT = re.compile(r"\b(yes|true)\b", re.IGNORECASE)
 
 
@@ -38,29 +40,18 @@ def answer_schema(question: str, choices: Sequence[str]) -> dict[str, Any]:
     return {"enum": [*options, CANNOT_TELL]} if options else {"type": "string", "maxLength": 80}
 
 
-def reply_schema(
-    question: str, choices: Sequence[str], labels: Sequence[str] = (), *, may_query: bool, may_answer: bool = True
-) -> dict[str, Any]:
+def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
     """For a step of the agent. It asks for no explanation, since that comes from the measurements."""
     conclusion = object_schema(answer=answer_schema(question, choices))
-    query = object_schema(query=notation.schema_of(_kinds_that_answer(question, choices)))
+    query = object_schema(query={"type": "string", "maxLength": _MAX_QUERY_CHARACTERS})
     call = object_schema(tool={"enum": [tool.__name__ for tool in TOOLS]}, tool_arguments={"type": "object"})
     if not may_query:
         return conclusion
-    step = {"anyOf": [query, conclusion, call]} if may_answer else query
-    return step | {"$defs": notation.definitions(_names(question, choices, labels))}
+    return {"anyOf": [query, conclusion, call]} if may_answer else query
 
 
-def _names(question: str, choices: Sequence[str], labels: Sequence[str]) -> list[str]:
-    """Left free, a small model asks about the examples' sounds. In another language it must be free, to translate."""
-    if not parser.is_english(question, frozenset()):
-        return []
-    said = (token for text in (question, *choices) for token in words.tokens(text) if token not in words.FUNCTION_WORDS)
-    return list(dict.fromkeys([*labels, *said]))
-
-
-def _kinds_that_answer(question: str, choices: Sequence[str]) -> Sequence[Kind]:
-    """Left free, a small model asks whether when the question asks which, and the reverse."""
+def kinds_that_answer(question: str, choices: Sequence[str]) -> Sequence[Kind]:
+    """A small model may ask whether when the question asks which, and the reverse."""
     options = words.options_of(question, choices)
     if tuple(options) == (YES, NO):
         return ("truth",)
@@ -72,13 +63,25 @@ def parse_step(text: str, choices: Sequence[str]) -> ToolCall | Conclusion:
     """Raises ValueError with a reason that the model can act on."""
     fields = json_object(text)
     if query := fields.get("query"):
-        if not isinstance(query, list | str):
-            raise ValueError("its query is not valid: write it as a list")
-        return ToolCall(tool="query", tool_arguments={"query": query})
+        if not isinstance(query, str):
+            raise ValueError("its query is not valid: write it as text")
+        if query == UNKNOWN:
+            return Conclusion(analysis="", answer=CANNOT_TELL)
+        return ToolCall(tool="query", tool_arguments={"query": _as_meant(query)})
     try:
         return ToolCall.model_validate(fields) if fields.get("tool") else parse_conclusion(text, choices)
     except ValidationError as error:
         raise ValueError(f"its tool call is not valid: {first_problem(error)}") from error
+
+
+def _as_meant(query: str) -> str:
+    """Small models write And and Or between two calls, and miscount the last brackets."""
+    for joint in _JOINT.finditer(query):
+        before, after = query[: joint.start()], query[joint.end() :]
+        if before.count("(") == before.count(")"):
+            return f"{joint[1].title()}({before}, {_as_meant(after)})"
+    query = query.rstrip(" )}")
+    return query + ")" * (query.count("(") - query.count(")"))
 
 
 def parse_conclusion(text: str, choices: Sequence[str]) -> Conclusion:

@@ -193,6 +193,8 @@ def _typed(tree: ast.expr, kind: Kind, table: Table, depth: int) -> Node:
             is_number = isinstance(tree, ast.Constant) and not isinstance(tree.value, str)
             inner = _typed(tree, "number" if is_number else "sounds", table, depth + 1)
             return Node("At" if is_number else "While", kind, (inner,))
+        if kind == "test" and (name, "time") in table:  # Any("dog", After("knock")) asks whether it was heard then.
+            return Node("During", kind, (Node("heard", kind), _typed(tree, "time", table, depth + 1)))
         raise InputError(f"{ast.unparse(tree)[:60]} stands where the query needs a value of the kind {kind}.")
     if len(arguments) != len(operator.takes):
         raise InputError(f"Write {name}({', '.join(operator.takes)}).")

@@ -12,13 +12,15 @@ import agent
 from agent import builtin
 from agent.llm.agent import MAX_QUERIES
 from agent.llm.chat import estimate_tokens
+from agent.llm.examples import SIMILAR_COUNT
 from agent.llm.server import Ollama
 from soundscene.errors import ModelError
 from tests.tracks import scene, track
 
 CLOSER = "did the speaker move closer?"
+GRUDGINGLY = "did the man come closer grudgingly?"
 FOREIGN = "他走近了吗"
-APPROACHES = {"query": ["Any", "male speech", "approaches"]}
+APPROACHES = {"query": "Any('male speech', approaches)"}
 
 
 def ask(scene, question=CLOSER, choices=(), reasoner="ollama", **settings):
@@ -66,7 +68,7 @@ def test_a_query_that_skips_a_named_sound_backs_nothing(server):
 
 @pytest.mark.parametrize(
     ("question", "understood"),
-    [(FOREIGN, False), ("did the man come closer grudgingly?", False), ("what colour is the man's hat?", True)],
+    [(FOREIGN, False), (GRUDGINGLY, False), ("what colour is the man's hat?", True)],
 )
 def test_wording_is_told_apart_from_what_sound_cannot_show(walk_up, question, understood):
     parsed = builtin.attempt(walk_up, question)
@@ -115,7 +117,10 @@ def test_the_model_sees_why_a_query_was_refused_and_may_try_again(server, walk_u
     answer = ask(walk_up, FOREIGN, reasoner="auto")
     assert (answer.answer, answer.best_guess, answer.query) == ("Yes", "Yes", 'Any("male speech", approaches)')
     assert 0.8 <= answer.probability <= 0.9
-    refused, result = (step["result"] for step in message_of(server.chats[-1])["results"])
+    refused, result = (
+        json.JSONDecoder().raw_decode(text := chat["messages"][-1]["content"], text.rindex("{"))[0]["result"]
+        for chat in server.chats[1:]
+    )
     assert refused.startswith("Refused: dances") and result.startswith("Yes")
 
 
@@ -124,8 +129,24 @@ def test_auto_does_not_wait_for_a_model_that_cannot_change_the_answer(server, wa
     assert (ask(walk_up, question, reasoner="auto").reasoner, server.paths) == ("builtin", [])
 
 
+def test_a_model_that_translates_sees_examples_as_turns_and_no_tracks(server, walk_up):
+    server.says({"query": "Any('cow', nears)"}, APPROACHES)
+    server.answers("Yes")
+    ask(walk_up, GRUDGINGLY)
+    turns = server.chats[1]["messages"]
+    assert [turn["role"] for turn in turns] == ["user", "assistant"] * SIMILAR_COUNT + ["user"]
+    assert '"events"' not in turns[0]["content"]
+    refusal = "Refused: the question is not about 'cow'."
+    assert json.loads(turns[-1]["content"]) == {"question": GRUDGINGLY, "result": refusal}
+
+
+def test_a_model_may_find_that_no_query_says_the_question(server, walk_up):
+    server.says({"query": "unknown"})
+    assert (ask(walk_up, GRUDGINGLY).answer, len(server.chats)) == ("Cannot tell", 1)
+
+
 def test_a_model_with_no_usable_query_is_not_asked_for_an_answer(server, walk_up):
-    server.says(*[{"query": ["Any", "man", "dances"]}] * 2)
+    server.says(*[{"query": "Any('man', dances)"}] * 2)
     assert (ask(walk_up, FOREIGN).answer, len(server.chats)) == ("Cannot tell", 2)
 
 

@@ -88,10 +88,8 @@ def test_thinking_can_be_forbidden(thinker, walk_up):
     assert (thinker.chats[0]["think"], thinker.chats[0]["options"]["num_predict"]) == (False, 400)
 
 
-def test_a_deep_query_that_escaped_the_schema_is_refused_at_once(thinker, walk_up):
-    query = APPROACHES["query"]
-    for _ in range(50):
-        query = ["Not", query]
+def test_a_deep_query_is_refused(thinker, walk_up):
+    query = "Not(" * 40 + APPROACHES["query"] + ")" * 40
     thinker.says({"query": query}, {"answer": "Yes"})
     ask(walk_up)
     assert '"result":"Refused' in thinker.chats[1]["messages"][-1]["content"]

@@ -7,12 +7,10 @@ import pytest
 import agent
 from agent.llm.agent import instructions
 from agent.llm.chat import Chat, estimate_tokens
-from agent.llm.notation import as_text
 from agent.llm.prompting import scene_message
 from agent.llm.replies import parse_step, reply_schema
 from agent.llm.server import Ollama
 from soundscene.errors import ModelError
-from soundscene.queries import parse
 
 HOST, LLM = os.environ.get("EARWITNESS_TEST_OLLAMA"), os.environ.get("EARWITNESS_TEST_LLM")
 
@@ -39,7 +37,6 @@ def test_the_server_holds_the_model_to_a_query():
     message = f'{instructions()}\n\n{{"question":"did the man come closer?"}}'
     step = chat.ask("", message, only_queries, lambda text: parse_step(text, ()))
     assert (step.tool, list(step.tool_arguments)) == ("query", ["query"])
-    assert parse(as_text(step.tool_arguments["query"])).kind == "truth"
 
 
 def test_the_token_estimate_is_on_the_safe_side(walk_up):

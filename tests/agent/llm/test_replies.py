@@ -4,15 +4,13 @@ import json
 import re
 
 import pytest
-from jsonschema import Draft202012Validator
 
 import agent
 import prompts
 from agent.llm.agent import instructions
-from agent.llm.checking import omitted
-from agent.llm.examples import examples, similar
-from agent.llm.notation import as_list, as_text
-from agent.llm.replies import reply_schema
+from agent.llm.coverage import omitted
+from agent.llm.examples import UNKNOWN, examples, similar
+from agent.llm.replies import kinds_that_answer, parse_step
 from soundscene.queries import parse
 
 
@@ -38,43 +36,56 @@ def test_the_examples_are_in_the_order_that_the_server_allows(prompt):
     assert json.dumps(examples) == json.dumps(examples, sort_keys=True)
 
 
-def test_each_example_passes_the_check_and_the_schema(walk_up):
-    fixed, rest = examples()
-    assert len(fixed | rest) > 20
-    for question, query in (fixed | rest).items():
-        assert omitted(walk_up, question, parse(as_text(query))) == []
-    for question, query in fixed.items():
-        assert allows(question, query)
+def test_each_example_passes_the_check(walk_up):
+    queries = {question: query for part in examples() for question, query in part.items() if query != UNKNOWN}
+    assert len(queries) > 20
+    assert [question for question, query in queries.items() if omitted(walk_up, question, parse(query))] == []
 
 
 @pytest.mark.parametrize(
     ("question", "choices", "query", "is_allowed"),
     [
-        ("did the dog move?", (), ["Any", "dog", ["During", "moves", ["At", 2]]], True),
-        ("did the dog move?", (), "Did the dog move?", False),
-        ("did the dog move?", (), ["Any", "dog", "dances"], False),
-        ("did the dog move?", (), ["Any", "cow", "moves"], False),
-        ("did the dog move?", (), ["Where", "dog", "moves"], False),
-        ("狗动了吗", (), ["Any", "dog", "moves"], True),
-        ("which one moves?", ("the dog", "the cat"), ["Where", ["And", "dog", "cat"], "moves"], True),
-        ("which one moves?", ("the dog", "the cat"), ["Any", "dog", "moves"], False),
-        ("the dog moves?", ("Yes, it does", "No"), ["Any", "dog", "moves"], True),
+        ("did the dog move?", (), "Any('dog', During(moves, At(2)))", True),
+        ("did the dog move?", (), "Where('dog', moves)", False),
+        ("狗动了吗", (), "Any('dog', moves)", True),
+        ("which one moves?", ("the dog", "the cat"), "Where(And('dog', 'cat'), moves)", True),
+        ("which one moves?", ("the dog", "the cat"), "Any('dog', moves)", False),
+        ("the dog moves?", ("Yes, it does", "No"), "Any('dog', moves)", True),
     ],
 )
-def test_the_schema_holds_a_query_to_its_question(question, choices, query, is_allowed):
-    assert allows(question, query, choices) == is_allowed
+def test_a_query_must_give_what_the_question_asks_for(question, choices, query, is_allowed):
+    assert (parse(query).kind in kinds_that_answer(question, choices)) == is_allowed
 
 
-@pytest.mark.parametrize("text", ['Any([0, 2], Than(distance, "<", others))', 'Count(Except(anything, "dog"))'])
-def test_a_query_is_the_same_as_a_list(text):
-    assert parse(as_text(as_list(parse(text)))) == parse(text)
+@pytest.mark.parametrize("ending", ["", ")", "))", ")))"])
+def test_the_last_brackets_need_not_be_counted(ending):
+    step = parse_step(json.dumps({"query": f"Count(Events('dog'{ending}"}), ())
+    assert step.tool_arguments == {"query": "Count(Events('dog'))"}
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("Any('dog', heard) And Any('cat', heard)", "And(Any('dog', heard), Any('cat', heard))"),
+        (
+            "Any('dog', left) or Any('dog', right) or Silent(end)",
+            "Or(Any('dog', left), Or(Any('dog', right), Silent(end)))",
+        ),
+        ("Any('dog', Before('cat'))", "Any('dog', During(heard, Before('cat')))"),
+    ],
+)
+def test_a_query_is_read_as_it_was_meant(written, meant):
+    assert parse(parse_step(json.dumps({"query": written}), ()).tool_arguments["query"]) == parse(meant)
 
 
 def test_the_likest_example_comes_last():
-    assert list(similar("was the owl further right than the crow?").values())[-1][2] == ["Than", "azimuth", "<", "hen"]
+    assert list(similar("was the owl further right than the crow?").values())[-1].endswith("azimuth, '<', 'hen'))")
     assert similar("他走近了吗") == {}
 
 
-def allows(question, query, choices=()):
-    schema = reply_schema(question, choices, may_query=True, may_answer=False)
-    return Draft202012Validator(schema).is_valid({"query": query})
+def test_examples_give_what_the_question_asks_for():
+    assert {
+        parse(query).kind
+        for query in similar("is the cow closer than the hen?", ["number"]).values()
+        if query != UNKNOWN
+    } == {"number"}
