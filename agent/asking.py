@@ -12,6 +12,7 @@ from agent.listening_again import listen_again_for
 from agent.llm.server import Ollama
 from agent.reasoners import Reasoner, ReasonerName, check_question
 from earwitness.cache import SceneCache
+from earwitness.evidence import with_moments
 from earwitness.folder import Folder, HeardFile
 from earwitness.options import ListenOptions
 from earwitness.recording import Recording
@@ -125,8 +126,9 @@ def _in_seconds(recording: Recording, reasoner: Reasoner, question: str, choices
     scene = recording.scene
     attempt = reasoner.attempt(scene, question, choices, recording.describe, partial(recording.words, scene))
     if attempt.answer.answer != CANNOT_TELL or not attempt.unheard or not recording.has_audio:
-        return attempt.answer
+        return with_moments(scene, attempt.answer)
     try:
-        return reasoner.attempt(listen_again_for(recording, attempt.unheard), question, choices).answer
+        scene = listen_again_for(recording, attempt.unheard)
+        return with_moments(scene, reasoner.attempt(scene, question, choices).answer)
     except Unknowable as reason:
         return attempt.answer.model_copy(update={"explanation": sentence(str(reason)), "evidence": []})

@@ -37,6 +37,16 @@ def query_of(answer: Answer) -> Node | None:
         return None
 
 
+def with_moments(scene: Scene, answer: Answer) -> Answer:
+    """Each piece of evidence gets its track's deciding spans."""
+    spans = deciding_spans(scene, answer)
+    marked = [
+        item.model_copy(update={"moments_s": [(round(a, 2), round(b, 2)) for a, b, id in spans if id == item.track_id]})
+        for item in answer.evidence
+    ]
+    return answer.model_copy(update={"evidence": marked})
+
+
 def deciding_spans(scene: Scene, answer: Answer) -> list[tuple[float, float, int]]:
     """(start, end, track id), in order of time. What the query does not narrow counts whenever it sounds."""
     narrowed: dict[int, list[Span]] = defaultdict(list)
@@ -48,7 +58,7 @@ def deciding_spans(scene: Scene, answer: Answer) -> list[tuple[float, float, int
     motions = {track.id: Motion.of(track) for track in scene.tracks}
     cited: dict[int, list[Span]] = defaultdict(list)
     for item in answer.evidence:
-        cited[item.track_id].append((item.start_s, item.end_s))
+        cited[item.track_id] += item.moments_s or [(item.start_s, item.end_s)]
     return sorted(
         (*span_s, track_id)
         for track_id, spans_s in (cited | narrowed).items()

@@ -22,6 +22,9 @@ class Evidence(Record):
     azimuth_deg: tuple[float, float] | None = None
     distance_m: tuple[float, float] | None = None
     summary: str = Field("", description="The same in words.")
+    moments_s: list[tuple[float, float]] = Field(
+        [], exclude_if=lambda spans: not spans, description="The parts that decide the answer, each (start, end)."
+    )
     file: str | None = Field(None, exclude_if=lambda file: file is None, description="For a folder or a time of day.")
     clock: Annotated[datetime, PlainSerializer(datetime.isoformat, return_type=str)] | None = Field(
         None, exclude_if=lambda clock: clock is None, description="The same as `start_s`, by the clock."

@@ -50,7 +50,8 @@ class Occurrence:
         file, own = self.part.file, evidence(self.motion, self.part.file.scene, only_times)
         clock = file.clock_at(own.start_s)
         where = f" in {file.name}" * bool(file.name) + f", at {self.when()}" * bool(clock)
-        return own.model_copy(update={"file": file.name, "clock": clock, "summary": f"{own.summary[:-1]}{where}."})
+        update = {"file": file.name, "clock": clock, "moments_s": [(own.start_s, own.end_s)]}
+        return own.model_copy(update=update | {"summary": f"{own.summary[:-1]}{where}."})
 
 
 @dataclass

@@ -8,6 +8,7 @@ import agent
 from soundscene.audio import read_audio
 from soundscene.errors import InputError
 from soundscene.io.files import write_scene
+from tests.tracks import bouts, scene
 
 CLOSER = "did the speaker move closer?"
 
@@ -89,3 +90,9 @@ def test_python_takes_a_path_audio_or_a_scene(heard, record, walk_up):
         assert agent.ask(source, CLOSER, reasoner="builtin").answer == "Yes"
     with pytest.raises(InputError, match="from_array"):
         agent.ask(read_audio(path).samples, CLOSER, reasoner="builtin")
+
+
+def test_the_json_gives_the_moments_that_decide(cli, tmp_path):
+    write_scene(scene(bouts("dog", (1, 2), (6, 7), (9, 10)), duration_s=12), tmp_path / "a.json")
+    run = cli("ask", tmp_path / "a.json", "did the dog bark after 5 seconds?", "--json")
+    assert [item["moments_s"] for item in json.loads(run.out)["evidence"]] == [[[6, 7], [9, 10]]]
