@@ -13,11 +13,11 @@ from pydantic import ValidationError
 from soundscene.answers import NO, YES, Question
 from soundscene.errors import InputError
 from soundscene.io.files import first_problem, open_text
-from soundscene.io.tables import column_name, table_rows
+from soundscene.io.tables import FENCE, column_name, keyword, table_rows, unfenced
 
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]|(?:#|//)[^\r\n]*)*")
 _ALIASES = {"clip": "clip_id", "question": "prompt", "options": "choices"}
-_TYPES = dict.fromkeys(("bool", "yes/no", "yes_no", "true/false"), "boolean")
+_TYPES = dict.fromkeys(("boolean", "bool", "yes/no", "yes_no", "true/false"), "boolean")
 _TYPES |= dict.fromkeys(("mcq", "mcq_single", "multiple_choice"), "mcq-single")
 _ONE_CHOICE = re.compile(r"(?:choice|option)s?[_./]?(?:\d+|[a-h])|[a-h]")
 _JSON_CONSTANTS = {"true": True, "false": False, "null": None}
@@ -25,11 +25,20 @@ _JSON_CONSTANTS = {"true": True, "false": False, "null": None}
 
 def read_questions(path: str | Path) -> list[Question]:
     """Read every question, or name the first line that is not one."""
-    with open_text(Path(path)) as text:
+    with open_text(Path(path)) as written:
+        text = unfenced(_without_introduction(written))
         questions = [_to_question(line, entry) for line, entry in (_objects if _is_json(text) else _rows)(text)]
         if not questions:
             raise InputError("there are no questions in it")
         return questions
+
+
+def _without_introduction(text: str) -> str:
+    """What a chat says above a fence, such as "Here are your questions:". Every line keeps its number."""
+    fence = FENCE.search(text)
+    if not fence or not text[fence.end() :].lstrip().startswith(("{", "[")) or "{" in text[: fence.start()]:
+        return text
+    return "\n" * text.count("\n", 0, fence.start()) + text[fence.start() :]
 
 
 def _is_json(text: str) -> bool:
@@ -101,7 +110,9 @@ def _to_question(line: int, entry: dict[str, Any]) -> Question:
         else:
             fields[name if name == "scoring" else key] = value
     kind = fields.get("type") or ("mcq-single" if fields.get("choices") else "boolean")
-    fields["type"] = _TYPES.get(column_name(kind), kind.lower()) if isinstance(kind, str) else kind
+    fields["type"] = _TYPES.get(column_name(keyword(str(kind))))
+    if not fields["type"]:
+        raise InputError(f"line {line} has the type {kind!r}; use boolean or mcq-single")
     try:
         question = Question.model_validate(fields)
     except ValidationError as error:

@@ -3,14 +3,27 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from soundscene.errors import InputError
+
+FENCE = re.compile(r"(?<![^\r\n])[ \t]*(?:```+|~~~+)[ \t]*\w*[ \t]*(?![^\r\n])")
 
 
 def column_name(heading: str) -> str:
     """ "Clip ID" and "clip-id" are `clip_id`."""
     return re.sub(r"[\s_-]+", "_", heading.strip().lower())
+
+
+def keyword(cell: str) -> str:
+    """ "Train." is `train`, and so is that word in full-width letters."""
+    return unicodedata.normalize("NFKC", cell).strip().removesuffix(".").lower()
+
+
+def unfenced(text: str) -> str:
+    """Without the Markdown fence of text that was copied from a chat. Every line keeps its number."""
+    return FENCE.sub("", text)
 
 
 def table_rows(
@@ -26,7 +39,7 @@ def table_rows(
 
     # What stands above the header is a title, since rows cannot be read without it.
     header = next(filter(is_header, text.splitlines()), text)
-    rows = _filled_rows(text, max(",;\t", key=header.count))
+    rows = _filled_rows(unfenced(text), max(",;\t", key=header.count))
     names = next((names for _, cells in rows if columns[0] in (names := names_in(cells))), [])
     for name in columns:
         if names.count(name) != 1:

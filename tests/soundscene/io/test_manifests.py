@@ -25,6 +25,8 @@ CLEAN = HEADER + "man.flac,event,male speech,train\nwoman.flac,event,female spee
         CLEAN.replace(HEADER, HEADER.upper()),
         CLEAN.replace(",", " , "),
         CLEAN.replace(",", ";"),
+        f"```csv\n{CLEAN}\n```\n",
+        CLEAN.replace("event", "Event.").replace("hum,train", "hum,train."),
         "Sounds, by split\n\n" + CLEAN.replace(",", "\t").replace("\n", "\r\n\t\t\r\n"),
     ],
 )
