@@ -9,7 +9,7 @@ from agent.builtin.answering import Verdict, without_grounds
 from agent.builtin.intent import as_meant
 from agent.builtin.narration import Transcriber, narrate
 from agent.builtin.parser import Reading
-from agent.builtin.readings import SURE_READING, agreed
+from agent.builtin.readings import SURE_READING, agreed, despite_words
 from agent.builtin.symbols import is_senseless
 from soundscene.answers import CANNOT_TELL, Answer
 from soundscene.descriptions import Describer, undescribed
@@ -56,10 +56,8 @@ def attempt(
         raise InputError('The question is empty; ask something like "did the speaker move closer?"')
     names, options = parser.typed_names(scene), words.options_of(question, choices)
 
-    def declined(reason: str, understood: bool, tree: Node | None = None) -> Attempt:
-        return Attempt(
-            without_grounds(cannot_tell(scene, reason), options, tree).as_answer(scene, "builtin"), understood
-        )
+    def declined(reason: str, understood: bool) -> Attempt:
+        return Attempt(without_grounds(cannot_tell(scene, reason), options).as_answer(scene, "builtin"), understood)
 
     if clock := words.CLOCK_TIME.search(" ; ".join([question, *choices])):
         return declined(f'"{clock[0]}" is a time of day, which was not understood there', True)
@@ -73,6 +71,9 @@ def attempt(
     if not readings or not parser.is_english(question, names):
         return declined("the question was not understood", False)
     whole = [reading for reading in readings if reading.is_whole]
+    decide = decide or partial(answering.decide, scene, choices=choices, names=names)
+    if not readings[0].is_whole and (verdict := despite_words(readings, parser.tokens_of(question, names), decide)):
+        return Attempt(verdict.as_answer(scene, "builtin"), True)
     if readings[0].tree.name == "unknown":
         about = _quoted(parser.telling_words(question, names))
         unknown = declined(
@@ -86,7 +87,6 @@ def attempt(
         left_over = readings[0].left_over
         verb = "were" if len(left_over) > 1 else "was"
         return declined(f"{_quoted(left_over)} {verb} not understood, and may matter to the answer", False)
-    decide = decide or partial(answering.decide, scene, choices=choices, names=names)
     verdict, is_agreed = agreed(scene, readings, choices, decide)
     if options and not verdict.chances and verdict.finding.answer == CANNOT_TELL:
         verdict = without_grounds(verdict.finding, options, verdict.tree)

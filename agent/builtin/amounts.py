@@ -13,9 +13,8 @@ ROUGH_SHARE, ROUGH_TOLERANCES = 0.35, 4
 
 
 def asks_when(question: Node) -> bool:
-    return question.kind == "time" or (
-        question.name == "Measure" and question[1].name.endswith(("onset", "offset", "_time"))
-    )
+    is_instant = question.name == "Measure" and question[1].name.endswith(("onset", "offset", "_time"))
+    return is_instant or question.kind == "time"
 
 
 def fit(evaluation: Evaluation, question: Node, choice: Node) -> float:
@@ -80,9 +79,8 @@ def _fit_in_time(evaluation: Evaluation, question: Node, choice: Node) -> float:
         fits = [_nearness(tolerance, miss) for miss in misses]
         return sum(fits) if all(fits) else 0
     # How much of the sound lies in the choice, and then how little else does.
-    return _share_inside(spans, wanted) * (
-        0.9 + 0.1 * _share_inside([(a, min(b, extent[1])) for a, b in wanted], spans)
-    )
+    filled = _share_inside([(a, min(b, extent[1])) for a, b in wanted], spans)
+    return _share_inside(spans, wanted) * (0.9 + 0.1 * filled)
 
 
 def _share_inside(spans: list[Span], others: list[Span]) -> float:

@@ -74,10 +74,8 @@ def _choose(scene: Scene, tree: Node, texts: Sequence[str], names: frozenset[str
     guess = max(chances, key=chances.__getitem__)
     answer, remark = guess, ""
     if chances[guess] < SURE_ENOUGH:
-        answer, remark = (
-            CANNOT_TELL,
-            _why_not(question, texts, winners, reason) or leaning(evaluation, guess, chances[guess]),
-        )
+        answer = CANNOT_TELL
+        remark = _why_not(question, texts, winners, reason) or leaning(evaluation, guess, chances[guess])
         undecidable = [text for text, choice in zip(texts, question.choices, strict=True) if choice.says("undecidable")]
         if undecidable and reason is not None:
             answer, chances = undecidable[0], {text: float(text == undecidable[0]) for text in texts}
@@ -92,11 +90,8 @@ def _choose(scene: Scene, tree: Node, texts: Sequence[str], names: frozenset[str
 def _why_not(question: MultipleChoice, texts: Sequence[str], winners: list[int], reason: str | None) -> str:
     if reason is not None:
         return because(reason) or "So no choice can be checked."
-    unread = [
-        f'"{text}"'
-        for text, choice in zip(texts, question.choices, strict=True)
-        if not choice.tree and choice.verdict is None
-    ]
+    pairs = zip(texts, question.choices, strict=True)
+    unread = [f'"{text}"' for text, choice in pairs if not choice.tree and choice.verdict is None]
     if not winners:
         return f"No choice fits the tracks{f', and {listed(unread)} was not understood' if unread else ''}."
     return f"{listed([f'"{texts[at]}"' for at in winners])} fit equally well." if len(winners) > 1 else ""

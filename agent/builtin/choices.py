@@ -18,9 +18,7 @@ MIN_PROBABILITY = 0.2
 _ANYTHING, _HEARD = Node("anything", "sounds"), Node("heard", "test")
 _OTHERS = Node("others", "sounds")
 _OF_ONE_SOUND = ("range", "heading", "level", "pace")
-_VERDICT = re.compile(
-    r"\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))", re.IGNORECASE
-)
+_VERDICT = re.compile(r"(?i)\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))")
 _ALL = re.compile(r"\s*(both|all|each)\b", re.IGNORECASE)
 _LETTER = re.compile(r"\s*\(?([a-z])[).:]\s+(?=\S)", re.IGNORECASE)
 # fmt: off
@@ -131,9 +129,7 @@ class MultipleChoice:
         subject = {"subject": self.subject}
         if self.subject.name == "And" and any(node.name == "others" for node in tree.walk()) and tree.name != "Every":
             subject = {"subject": self.subject[0], "others": self.subject[1]}
-        elif rivals := [
-            node.arguments[-1] for node in self.question.walk() if node.name in ("Than", "Relate", "While")
-        ]:
+        elif rivals := [node[-1] for node in self.question.walk() if node.name in ("Than", "Relate", "While")]:
             subject["others"] = rivals[0]
         return Choice(tree.replaced(meant | subject), verdict)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.builtin import words
+from agent.builtin import parser, words
 from soundscene.answers import NO, YES
 from soundscene.queries.language import LITERAL, Node
 from soundscene.queries.makers import says_whose
@@ -17,23 +17,22 @@ _WHO = re.compile(r"\b(?:who|which (?:person|speaker|talker|one|of them))\b(.*)"
 def as_meant(tree: Node, question: str, choices: Sequence[str]) -> Node:
     if tree.name == LITERAL and tree.kind == "sounds" and not choices and len(words.tokens(question)) == 1:
         return Node("Any", "truth", (tree, Node("heard", "test")))  # "Chainsaw?"
-    if _counts_again_twice(tree, words.split(question)):
+    if _counts_again_twice(tree, parser.tokens_of(question)):
         return replace(tree, arguments=(*tree.arguments[:2], replace(tree[2], value=0.0)))
+    if tree.name == "Any" and tree[0].name == "anything" and choices and all(map(_names_sound, choices)):
+        return Node("Where", "sounds", tree.arguments)  # Only "which?" has sounds for its answers.
     if tree.name not in ("Choose", "Where", "Top"):
         return tree
     takes_verdict = {option.strip(" .").title() for option in words.options_of(question, choices)} == {YES, NO}
     if takes_verdict and "or" in words.split(question) and tree.name != "Top":
         return Node("Any", "truth", tree.arguments)
-    if (
-        tree.kind == "sounds"
-        and _asks_who_made(question, tree[0])
-        and (not choices or any(map(_names_talker, choices)))
-    ):
+    may_be_talker = not choices or any(map(_names_talker, choices))
+    if tree.kind == "sounds" and may_be_talker and _asks_who_made(question, tree[0]):
         return Node("Makers", "sounds", (tree,))
     return tree
 
 
-def _counts_again_twice(tree: Node, said: list[str]) -> bool:
+def _counts_again_twice(tree: Node, said: Sequence[str]) -> bool:
     """ "Again" is more than once, but "again after the knock" is once after it."""
     is_repeat = tree.name == "Compare" and (tree[0].name, tree[1].name, tree[2].value) == ("Count", ">", 1)
     is_implied = "again" in said and not {"once", "one", "1"} & set(said)
@@ -46,6 +45,10 @@ def _asks_who_made(question: str, sounds: Node) -> bool:
     after = words.tokens(found[1]) if found else []
     verb = next((word for word in after if word not in words.FUNCTION_WORDS), "")
     return verb in sounds.names and not any(says_whose(kind) or kind == "person" for kind in kinds_named(verb))
+
+
+def _names_sound(choice: str) -> bool:
+    return any(reading.tree.kind == "sounds" for reading in parser.parse(choice, "which")[:1])
 
 
 def _names_talker(choice: str) -> bool:

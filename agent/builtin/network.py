@@ -30,9 +30,6 @@ class Network:
         if metadata.get("symbols") != symbol_names():
             raise ModelError(f"{path} was trained for another query language; run recipes/parser.sh.")
 
-    def knows(self, word: str) -> bool:
-        return self._id(form_of(word)) != self._index[UNKNOWN]
-
     def was_trained_on(self, word: str) -> bool:
         return self._id(form_of(word)) < self._trained_words
 

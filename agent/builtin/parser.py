@@ -1,5 +1,6 @@
 """From a question or a choice to its likeliest trees, each with the words that it leaves unaccounted for."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -7,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from agent.builtin import words
+from agent.builtin import idioms, words
 from agent.builtin.network import shipped, softmax
 from agent.builtin.symbols import (
     CONSTANTS,
@@ -24,7 +25,7 @@ from agent.builtin.symbols import (
     jobs_of,
 )
 from soundscene.queries.language import LITERAL, Node
-from soundscene.queries.naming import kinds_named, known_names, normalise
+from soundscene.queries.naming import adds_nothing, known_names, normalise
 from soundscene.records import Scene
 
 BEAM = 6
@@ -68,8 +69,9 @@ def typed_names(scene: Scene) -> frozenset[str]:
 
 @lru_cache(1024)
 def tokens_of(text: str, names: frozenset[str] = frozenset()) -> tuple[str, ...]:
-    """With slips of one letter corrected."""
-    respelt = (word if words.is_name(word, names) else shipped().respell(word) for word in words.split(text))
+    """In plain words, and with slips of one letter corrected."""
+    said = idioms.plain(words.split(text), names)
+    respelt = (word if words.is_name(word, names) else shipped().respell(word) for word in said)
     return tuple(words.joined(list(respelt), names))
 
 
@@ -84,9 +86,8 @@ def parse(text: str, topic: Topic = "question", names: frozenset[str] = frozense
     for draft in _search(states, tokens):
         tree = _tree(iter(draft.steps), tokens)
         probability = draft.probability + (found[tree].probability if tree in found else 0)
-        found[tree] = Reading(
-            tree, probability, _left_over(tree, tokens, ties, {tokens[at] for _, at in draft.steps if at >= 0})
-        )
+        copied = {tokens[at] for _, at in draft.steps if at >= 0}
+        found[tree] = Reading(tree, probability, _left_over(tree, tokens, ties, copied))
     return _reweighted(list(found.values()), ties)
 
 
@@ -98,11 +99,8 @@ def is_english(text: str, names: frozenset[str] = frozenset()) -> bool:
 
 def telling_words(text: str, names: frozenset[str] = frozenset()) -> list[str]:
     """Those that neither make the sentence nor name a sound."""
-    return [
-        token
-        for token in tokens_of(text, names)
-        if token not in words.FUNCTION_WORDS and not words.is_name(token, names)
-    ]
+    content = (token for token in tokens_of(text, names) if token not in words.FUNCTION_WORDS)
+    return [token for token in content if not words.is_name(token, names)]
 
 
 def _search(states: np.ndarray, tokens: list[str]) -> list[_Draft]:
@@ -122,9 +120,8 @@ def _search(states: np.ndarray, tokens: list[str]) -> list[_Draft]:
             for symbol in np.argsort(-chances)[:BEAM].tolist():
                 sources = {-1: 1.0}
                 if SYMBOLS[symbol].name == LITERAL:
-                    weights = softmax(copy_logits[row]) * (
-                        is_number if SYMBOLS[symbol].gives == "number" else may_be_name
-                    )
+                    fitting = is_number if SYMBOLS[symbol].gives == "number" else may_be_name
+                    weights = softmax(copy_logits[row]) * fitting
                     sources = {at: float(weights[at]) for at in np.argsort(-weights)[:2].tolist()}
                 options += [
                     (drafts[row].probability * chances[symbol] * share, row, symbol, at)
@@ -175,18 +172,25 @@ def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]
     """The network ties each word to a symbol apart from writing the tree, so a tree that skips a word shows here."""
     jobs = jobs_of(tree)
     accounted = ties[:, [job_of(tie) in jobs for tie in TIES]].sum(axis=1)
-    meant = {kinds_named(token) for token in copied}
     untied = (
         token
         for token, share in zip(tokens, accounted, strict=True)
         if token not in words.FUNCTION_WORDS
-        and kinds_named(token) not in meant
+        and not any(adds_nothing(token, name) for name in copied)
         and share < (ACCOUNTED if shipped().was_trained_on(token) else ACCOUNTED_IF_UNSEEN)
     )
     # One Not cannot account for both denials in "no dog and no cat".
     denied = {name for node in tree.walk() if node.name in _DENYING for name in node.names}
     affirmed = (f"no {name}" for word, name in pairwise(tokens) if word == "no" and name in set(tree.names) - denied)
-    return tuple(dict.fromkeys([*untied, *(affirmed if denied else ())]))
+    return tuple(dict.fromkeys([*untied, *(affirmed if denied else ()), *_other_deeds(tree, tokens)]))
+
+
+def _other_deeds(tree: Node, tokens: list[str]) -> Iterator[str]:
+    """To slam the door is to make its sound, and to paint it is not."""
+    content = " ".join(token for token in tokens if token not in words.FUNCTION_WORDS - {"the", "my"})
+    for made, maker in ((str(by[0].value), name) for by in tree.walk() if by.name == "By" for name in by[1].names):
+        deeds = re.findall(rf"\b{maker} (?:\w+ )*?(?!start|turn|switch)(\w+) (?:the|my|his|her) {made}\b", content)
+        yield from (verb for verb in deeds if not made.endswith("ing") and not adds_nothing(verb, made))
 
 
 @cache

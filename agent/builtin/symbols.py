@@ -73,7 +73,7 @@ def jobs_of(tree: Node) -> set[str]:
         jobs.add(job_of("Before"))
     if tree.kind == "sounds":  # "Only the dog" is the answer "the dog".
         jobs.add("Only")
-    if any(node.kind == "aspect" or _OF_DIRECTION.search(node.name) for node in tree.walk()):
+    if tree.name == "At" or any(node.kind == "aspect" or _OF_DIRECTION.search(node.name) for node in tree.walk()):
         jobs |= {_SIDE, _ASKED}
     return jobs
 

@@ -87,9 +87,7 @@ _SPELLED_OUT = [
         (r"\b\d{1,3}(?:,\d{3})+\b", lambda found: found[0].replace(",", "")),
         (rf"(?<![\d,])(\d+),(?=\d\d? ?(?:m\b|s\b|{_UNIT}))", r"\1."),
         (rf"\b(half a|a|\d+|{'|'.join(_NUMBER_WORDS)}) ({'|'.join(_MULTIPLES)})\b", _multiplied),
-        (r"\b(any|some|every|no)1\b", r"\1one"),
         (r"^a single\b", "one"),
-        (r"\bb4\b", "before"),
         (r"\bno[ -]?one\b", "nobody"),
         (r"\bcan'?t\b|\bcannot\b", "can not"),
         (r"\b(do|does|did|is|was|are|were|has|have|had|could|would)n'?t\b", r"\1 not"),
@@ -111,14 +109,13 @@ _SPELLED_OUT = [
         (r"\bm/s\b", "m per s"),
         ("°", " degrees "),
         ("&", " and "),
+        (r"(?<=\d)\+(?! ?\d)", " or more "),
         (r"(\d+) ?(?:%|per ?cent\b)", lambda found: f"{int(found[1]) / 100:g} share"),
         (
             rf"\b(a|one|two|three|\d)[ -]({'|'.join(_PARTS)})s?(?= of\b|\W*$)",
             lambda found: f"{(value_of(found[1]) or 1) / _PARTS[found[2]]:.2g} share",
         ),
         (r"\bi\.e\.", " , that is "),
-        (r"'m\b", " am"),
-        (r"'ve\b", " have"),
         (r"[\u2014\u2013()]| - ", " , "),
         (r"[.?!;]+ +(?=\w)", " . "),
         (r"[\s.,]+$", ""),
@@ -136,11 +133,6 @@ _SPELLED_OUT = [
     ]
 ]
 _SHORTHAND = {"u": "you", "ur": "your", "l": "left", "r": "right", "vs": "or", "versus": "or"}
-_SHORTHAND |= {"fella": "guy", "leftish": "left", "rightish": "right", "centreish": "centre"}
-_SHORTHAND |= {"gettin": "getting", "comin": "coming", "goin": "going", "movin": "moving", "btwn": "between"}
-_SHORTHAND |= {"cos": "because", "coz": "because", "cuz": "because", "tho": "though", "smth": "something"}
-_SHORTHAND |= {"pls": "please", "plz": "please", "dist": "distance", "dir": "direction", "rn": "now", "abt": "about"}
-_SHORTHAND |= {"ya": "you", "n": "and", "w": "with", "thru": "through", "til": "until", "x": "times", "wat": "what"}
 CLOCK_TIME = re.compile(r"\b\d[\d:.]* ?(?:[ap]\.?m\b|o.?clock)|\b(?:midnight|noon|midday)\b", re.IGNORECASE)
 FUNCTION_WORDS = frozenset(
     """a an the this that these those is was are were be been being am do does did has have had can could would will it

@@ -22,6 +22,7 @@ from soundscene.queries.relations import REACH_S, RELATIONS
 from soundscene.queries.schema import Moment, PairQuantity, Quantity, Relation, Unknowable
 from soundscene.queries.stretches import INSTANT_S, Span, Stretch, Time, nth
 from soundscene.queries.worlds import World
+from soundscene.vocabulary import is_a
 from soundscene.wording import name_of
 
 type Reading = tuple[Measurement, Stretch | None]
@@ -144,7 +145,7 @@ class Evaluation:
             case "Where":
                 return self._passing(node[0], node[1])
             case "By":
-                return self._cite(self._made(node, self.sounds(node[1])))
+                return self._cite(self._made(node, self._makers(node)))
             case "Makers":
                 makers = (maker_of(self.world, one.motion) for one in self.sounds(node[0]))
                 return self._cite({maker.track.id: Stretch(maker) for maker in makers}.values())
@@ -173,6 +174,18 @@ class Evaluation:
         found = list(map(Stretch, self.world.named(str(node.value))))
         return _in_order(found) if naming.normalise(str(node.value)) in naming.ANY_SOUND else self._cite(found)
 
+    def _makers(self, by: Node) -> list[Stretch]:
+        """Where nobody coughed, the patient did not, whoever that is."""
+        try:
+            return self.sounds(by[1])
+        except Unknowable:
+            verb, noun = str(by[0].value), by[1].value
+            is_human = all(is_a(kind, "person") for kind in naming.kinds_named(verb))
+            made = (verb,) if is_human else naming.labels_doing(noun, verb) if noun and isinstance(noun, str) else ()
+            if made and not any(map(self.world.named, made)):
+                return []
+            raise
+
     def _made(self, by: Node, makers: list[Stretch]) -> list[Stretch]:
         noun = by[1].value if isinstance(by[1].value, str) else ""
         return list(map(Stretch, made_by(self.world, str(by[0].value), noun, [one.motion for one in makers])))
@@ -186,13 +199,20 @@ class Evaluation:
     def _passing(self, sounds: Node, test: Node, needs_all: bool = True) -> list[Stretch]:
         group = self.sounds(sounds)
         if sounds.name == "By" and _takes_time(test):  # "The man who coughed" moves, though his cough does not.
-            makers = self.sounds(sounds[1])
+            makers = self._makers(sounds)
             if group and not {one.id for one in group} & {one.id for one in makers}:
                 group = [one for one in makers if len(makers) == 1 or self._made(sounds, [one])] or group
         if sounds.name == LITERAL and isinstance(sounds.value, str) and sounds.value and _takes_time(test):
             kept = {track.id for track in naming.without_strays([one.motion.track for one in group])}
             group = [one for one in group if one.id in kept]
-        return self._where(group, test, group, needs_all)
+        return self._where(group, test, self._peers(sounds, group), needs_all)
+
+    def _peers(self, sounds: Node, group: list[Stretch]) -> list[Stretch]:
+        """ "Did the man speak first?" compares him with those who spoke, if anyone else did."""
+        verbs = [str(node[0].value) for node in sounds.walk() if node.name == "By"]
+        if len(group) != 1 or not verbs or naming.kinds_named(verbs[0]) != ("speech",):
+            return group
+        return list(map(Stretch, self.world.named(verbs[0])))
 
     def _where(self, sounds: list[Stretch], test: Node, group: list[Stretch], needs_all: bool = True) -> list[Stretch]:
         passed, doubt = [], None

@@ -1,13 +1,16 @@
 """What an answer rests on, in words."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 
 from soundscene.queries import naming
 from soundscene.queries.evaluation import TIMINGS, Evaluation
 from soundscene.queries.language import LITERAL, Node
-from soundscene.queries.phrases import noun, say
+from soundscene.queries.naming import NOT_LISTENED_FOR
+from soundscene.queries.phrases import agreeing, is_own_sound, noun, say
 from soundscene.queries.quantities import title
-from soundscene.queries.schema import MAX_CITED, Finding
+from soundscene.queries.schema import MAX_CITED, Finding, Unknowable
 from soundscene.queries.stretches import Stretch
 from soundscene.wording import evidence, listed, name_of, sentence
 
@@ -35,7 +38,7 @@ def explained(
         if not node.arguments and node.kind in ("test", "quantity", "relation", "gap", "aspect")
     )
     only_times = all(node.name in _OF_TIME for node in words)
-    remarks = [*_names(evaluation), remark, _figures(evaluation)]
+    remarks = [*_names(evaluation), *_disowned(evaluation, query), remark, _figures(evaluation)]
     if not scene.tracks and not notes:
         remarks.append("No sound was heard.")
     if query.name == "Any" and 0 < len(passed) < len(evaluation.cited) and not only_times and len(query.names) == 1:
@@ -45,7 +48,7 @@ def explained(
         remark=" ".join(filter(None, remarks)),
         track_ids=list(passed),
         evidence=[evidence(one.motion, scene, only_times) for one in list(cited.values())[:MAX_EVIDENCE]],
-        checked=_checked(query),
+        checked="" if NOT_LISTENED_FOR in remark else _checked(query),
     )
 
 
@@ -62,9 +65,21 @@ def _names(evaluation: Evaluation) -> list[str]:
     by_kind = {naming.kinds_named(name): noun(name) for name, note in reversed(world.notes.items()) if note == "absent"}
     absent = list(reversed(by_kind.values()))
     if absent:
-        remarks.append(sentence(f"no {' and no '.join(absent[:MAX_CITED])} was heard"))
+        remarks.append(sentence(agreeing(f"no {' or '.join(absent[:MAX_CITED])}", "was heard")))
     for name in (name for name, note in world.notes.items() if note == "taken"):
         remarks.append(f'Taking "{name}" to mean {name_of(world.named(name)[0].track, world.scene)}.')
+    return remarks
+
+
+def _disowned(evaluation: Evaluation, query: Node) -> list[str]:
+    """The man did not laugh, though somebody did."""
+    remarks = []
+    for by in dict.fromkeys(node for node in query.walk() if node.name == "By" and not is_own_sound(node)):
+        heard = naming.match(evaluation.scene, str(by[0].value))
+        with suppress(Unknowable):
+            if heard.certain and evaluation.sounds(by[1]) and not evaluation.sounds(by):
+                made = name_of(heard.tracks[0], evaluation.scene if len(heard.tracks) == 1 else None)
+                remarks.append(sentence(f"{made} did not come from {names_of(evaluation, evaluation.sounds(by[1]))}"))
     return remarks
 
 
@@ -82,6 +97,8 @@ def _figures(evaluation: Evaluation) -> str:
 
 def _checked(query: Node) -> str:
     """Nothing for a query so plain that its evidence restates it."""
+    if query.arguments and is_own_sound(query[0]):
+        query = replace(query, arguments=(query[0][1], *query.arguments[1:]))
     is_plain = query.arguments and query[0].name == LITERAL and naming.normalise(str(query[0].value)) != ""
     is_plain = is_plain or query.name == "Describe"
     if not query.arguments or (is_plain and not any(argument.arguments for argument in query.arguments)):
@@ -89,4 +106,6 @@ def _checked(query: Node) -> str:
     if query.name == "Where" and query[0].name in ("anything", "And"):
         which = "sound" if query[0].name == "anything" else f"of {say(query[0])}"
         return f"Checked which {which} {say(query[1])}."
+    if query.name == "Top":
+        return f"Checked {say(query).replace('the sound that', 'which sound', 1).replace('whichever', 'which', 1)}."
     return f"Checked {'whether ' if query.kind == 'truth' else ''}{say(query)}."

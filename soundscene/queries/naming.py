@@ -8,16 +8,20 @@ from functools import cache, lru_cache
 
 from soundscene import thresholds
 from soundscene.geometry import FRAMES_PER_S
+from soundscene.queries.verbs import DOES, IS_DONE
 from soundscene.records import UNKNOWN_LABEL, Scene, Track
 from soundscene.vocabulary import GROUPS, LABELS, ancestors, is_a
 
 ANY_SOUND = frozenset({"", "sound", "source", "sound source", "noise", "event", "sound event", "track", "thing"})
+NOT_LISTENED_FOR = "is not among the sounds that were listened for"
+_USING = re.compile(r"us(e[ds]?|ing)|operat(e[ds]?|ing)|sound(s|ed|ing)?")
 _ARTICLES = ("the", "a", "an")
 _PRONOUNS = {"he": "man", "him": "man", "his": "man", "she": "woman", "her": "woman", "hers": "woman"}
 _IRREGULAR = {
     "rang": "ring", "rung": "ring", "spoke": "speak", "spoken": "speak", "sang": "sing", "sung": "sing", "ran": "run",
     "broke": "break", "broken": "break", "blew": "blow", "flew": "fly", "ate": "eat", "drank": "drink", "fell": "fall",
-    "swept": "sweep", "drove": "drive", "struck": "strike", "said": "say",
+    "swept": "sweep", "drove": "drive", "struck": "strike", "said": "say", "blown": "blow", "flown": "fly",
+    "fallen": "fall", "spun": "spin", "lit": "light", "slid": "slide", "eaten": "eat", "driven": "drive",
 }  # fmt: skip
 
 
@@ -86,7 +90,18 @@ def known_names() -> dict[str, tuple[str, ...]]:
 def kinds_named(name: str) -> tuple[str, ...]:
     """The labels and groups that a name stands for; text outside the vocabulary stands for itself."""
     plain = normalise(name)
-    return known_names().get(plain) or known_stems().get(stem(plain), (plain,))
+    return known_names().get(plain) or known_stems().get(stem(plain)) or _kinds_in_parts(plain) or (plain,)
+
+
+def _kinds_in_parts(name: str) -> tuple[str, ...]:
+    """For a name with its own verb or a broader name: "falling keys", "teeth brushed", "kid talking"."""
+    for one, other in (name.partition(" ")[::2], name.rpartition(" ")[::-2]):
+        if kinds := known_names().get(other):
+            broader = known_names().get(one) or known_stems().get(stem(one), ())
+            narrower = tuple(kind for kind in kinds if any(is_a(kind, wider) for wider in broader))
+            if found := narrower or _labels_with_verb(other, one):
+                return found
+    return ()
 
 
 def match(scene: Scene, name: str) -> Match:
@@ -122,12 +137,40 @@ def may_be_one(name: str, other: str) -> bool:
 def labels_doing(noun: str, verb: str) -> tuple[str, ...]:
     """The labels that the vocabulary describes in both words: "car" and "honked" give the car horn."""
     wanted = {stem(word) for word in normalise(f"{noun} {verb}").split()}
-    return tuple(label.name for label in LABELS.values() if any(wanted <= words for words in _wordings(label.name)))
+    described = (label for label in LABELS if any(wanted <= words for words in _wordings(label)))
+    return tuple(dict.fromkeys([*described, *_labels_with_verb(noun, verb)]))
+
+
+def _labels_with_verb(noun: str, verb: str) -> tuple[str, ...]:
+    """Kinds of the noun or, failing those, labels that have it in a name, as "broken window" has."""
+    labels = [label for label in LABELS.values() if stem(verb) in _verbs(label.name)]
+    own = tuple(label.name for label in labels if any(is_a(label.name, kind) for kind in kinds_named(noun)))
+    within = f" {normalise(noun)} "
+    named = ((one.name, f" {normalise(name)} ") for one in labels for name in (*one.names, *one.examples))
+    return own or tuple(dict.fromkeys(label for label, name in named if within in name))
+
+
+@lru_cache(65536)
+def adds_nothing(word: str, name: str) -> bool:
+    """Whether a word only repeats a name: "whirring" beside "blender", or "person" beside "spoke"."""
+    kinds = kinds_named(name)
+    if kinds_named(word) == ("person",) and all(is_a(kind, "person") for kind in kinds):
+        return True
+    return (
+        kinds_named(word) == kinds or bool(_USING.fullmatch(word)) or any(stem(word) in _verbs(kind) for kind in kinds)
+    )
+
+
+@lru_cache(4096)
+def _verbs(kind: str) -> set[str]:
+    listed = (table.get(own, ()) for own in (kind, *ancestors(kind)) for table in (DOES, IS_DONE))
+    return {stem(form) for verbs in listed for verb in verbs for form in (verb, f"{verb.removesuffix('e')}ing")}
 
 
 def describes(label: str, verb: str) -> bool:
     """Whether a verb is one for this sound, as "run" is for a tap."""
-    return any(stem(verb) in words for own in (label, *ancestors(label)) for words in _wordings(own))
+    wordings = (words for own in (label, *ancestors(label)) for words in _wordings(own))
+    return any(stem(verb) in words for words in (_verbs(label), *wordings))
 
 
 @lru_cache(4096)
@@ -157,7 +200,7 @@ def why_not_ruled_out(scene: Scene, name: str) -> str | None:
     if normalise(name) in ANY_SOUND:
         return None
     if not any(fit(label, name) for label in scene.listened_for):
-        return f'"{name}" is not among the sounds that were listened for'
+        return f'"{name}" {NOT_LISTENED_FOR}'
     if any(track.label == UNKNOWN_LABEL and not track.other_labels for track in scene.tracks):
         return f'an unknown sound was heard, which could be "{name}"'
     return None

@@ -3,7 +3,7 @@
 import re
 
 from soundscene.queries.language import LITERAL, TABLE, Node
-from soundscene.queries.naming import kinds_named, known_names, normalise
+from soundscene.queries.naming import adds_nothing, kinds_named, known_names, normalise, singular
 from soundscene.queries.quantities import title
 from soundscene.vocabulary import GROUPS, LABELS, is_a
 from soundscene.wording import bearing, called
@@ -60,7 +60,22 @@ _SUPERLATIVES = {
     "duration": ("was briefest", "lasted longest"), "level": ("was quietest", "was loudest"),
     "speed": ("was slowest", "was fastest"),
 }
+_AMOUNTS = {
+    "duration": "was heard for {} s", "longest_event": "went on for {} s at a stretch",
+    "longest_pause": "paused for {} s", "distance": "was {} m away", "nearest_distance": "was {} m away at its nearest",
+    "farthest_distance": "was {} m away at its farthest", "path": "covered {} m", "approach": "came {} m closer",
+    "retreat": "moved {} m away", "speed": "moved at {} m/s", "direction_change": "changed direction by {}°",
+    "distance_change": "changed its distance by {} m", "leftward_change": "moved {}° to the left",
+    "rightward_change": "moved {}° to the right", "off_centre": "was {}° from straight ahead",
+}
+_MEASURES = {
+    "duration": "how long {} was heard", "onset": "when {} started", "offset": "when {} ended",
+    "distance": "how far away {} was", "nearest_distance": "how close {} came", "speed": "how fast {} moved",
+    "path": "how far {} travelled",
+}
 # fmt: on
+_PLURALS = ("people", "men", "women", "children", "cattle", "teeth")
+_TIMES = {"1": "once", "2": "twice"}
 _ORDINALS = {1: "first", 2: "second", 3: "third", 4: "fourth", -1: "last"}
 _AS_OBJECT = {"he": "him", "she": "her"}
 _NO_ARTICLE = frozenset({"he", "she", "someone", "somebody", "anyone", "anybody", "everyone", "everybody", "nobody"})
@@ -83,7 +98,7 @@ def say(node: Node) -> str:
             parts[-1] = _ORDINALS.get(round(float(parts[-1])), f"{parts[-1]}th")
             if inner == ["Events"]:
                 return f"the {parts[-1]} occurrence of {say(node[0][0])}"
-        case "By", ["literal", "literal"] if _is_own_sound(str(node[0].value), str(node[1].value)):
+        case "By", _ if is_own_sound(node):
             return parts[1]
         case "By", ["literal", _]:
             verb = str(node[0].value)
@@ -96,8 +111,10 @@ def say(node: Node) -> str:
         case "Is", ["azimuth", "<" | "=" | ">" as sense, _] if re.fullmatch(r"-?[\d.]+", parts[2]):
             way = {"<": "right of", "=": "at", ">": "left of"}[sense]
             return f"was {way} {bearing(float(parts[2]))}"
-        case "Is", ["distance", _, "literal"]:
-            return f"was {parts[1].replace('equal to', 'about')} {parts[2]} m away"
+        case "Is", [quantity, _, "literal"] if quantity in _AMOUNTS:
+            return _AMOUNTS[quantity].format(f"{parts[1].replace('equal to', 'about')} {parts[2]}")
+        case "Measure", [_, quantity] if quantity in _MEASURES:
+            return _MEASURES[quantity].format(parts[0])
         case "Apart", ["separation" | "angle" as gap, _, _, "literal"]:
             unit = "°" if gap == "angle" else " m"
             return f"was {parts[2].replace('equal to', 'about')} {parts[3]}{unit} from {parts[1]}"
@@ -109,10 +126,17 @@ def say(node: Node) -> str:
             return f"{which} {most if sense == '>' else least}"
         case "Where", ["anything", "Among"]:
             return say(node[1][0])
-        case "Count", ["Events"]:
-            return f"the number of times that {say(node[0][0])} was heard"
+        case "Count", _ if occurring := _occurring(node[0]):
+            return f"the number of times that {' '.join(filter(None, occurring))}"
+        case "Compare", ["Count", _, "literal"] if occurring := _occurring(node[0][0]):
+            often = f"{parts[1].replace('equal to', 'exactly')} {_TIMES.get(parts[2], f'{parts[2]} times')}"
+            return f"{occurring[0]} {often} {occurring[1]}".strip()
+        case "Every", ["Events", _]:
+            return f"every occurrence of {say(node[0][0])} {parts[1]}"
         case "Not", ["Any"] if node[0][1].name == "heard":
-            return f"{say(node[0][0])} was not heard"
+            return agreeing(say(node[0][0]), "was not heard")
+        case "Any" | "When", _:
+            parts[1] = agreeing(parts[0], parts[1]).removeprefix(f"{parts[0]} ")
         case "Not", _ if node.kind == "test" and parts[0].startswith("was "):
             return f"was not {parts[0].removeprefix('was ')}"
     reads = TABLE[node.name, node.kind].reads if (node.name, node.kind) in TABLE else ""
@@ -126,9 +150,29 @@ def noun(name: str) -> str:
     return called(name if is_plain else kinds_named(name)[0])
 
 
-def _is_own_sound(verb: str, name: str) -> bool:
-    """Whether the verb only says that the sound was made: a dog's bark is the dog, and a man's cough is not the man."""
-    return all(any(is_a(kind, own) for own in kinds_named(verb)) for kind in kinds_named(name))
+def agreeing(subject: str, predicate: str) -> str:
+    """ "The dog was heard", but "the footsteps were heard"."""
+    last = subject.rpartition(" ")[2]
+    is_plural = last in _PLURALS or singular(last) != last
+    return f"{subject} {re.sub(r'^was\b', 'were', predicate) if is_plural else predicate}"
+
+
+def is_own_sound(sounds: Node) -> bool:
+    """Whether a verb only says that the sound was made: a dog's bark is the dog, and a man's cough is not the man."""
+    if sounds.name != "By" or not isinstance(sounds[1].value, str) or sounds[1].name != LITERAL:
+        return False
+    verb, name = str(sounds[0].value), sounds[1].value
+    is_broader = all(any(is_a(kind, own) for own in kinds_named(verb)) for kind in kinds_named(name))
+    return is_broader or adds_nothing(verb, name)
+
+
+def _occurring(sounds: Node) -> tuple[str, str] | None:
+    """For a count of occurrences: that the sound was heard, and when."""
+    if sounds.name == "Events":
+        return agreeing(say(sounds[0]), "was heard"), ""
+    if sounds.name == "Where" and sounds[0].name == "Events" and str(sounds[1]).startswith("During(heard,"):
+        return agreeing(say(sounds[0][0]), "was heard"), say(sounds[1][1])
+    return None
 
 
 def _literal(node: Node) -> str:

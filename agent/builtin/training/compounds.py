@@ -63,11 +63,11 @@ class CompoundWriter(ClauseWriter):
                 part.text = part.text.replace(" ", " not ", 1) if part.text[0] != "<" else part.text
             return part
         part = self.clause(line, "declared", subject, plain)
-        if not plain and self.chance(0.3 if part.negated else 0.05):
+        if not plain and self.chance(0.3 if part.negated else 0.14):
             # "It didn't move, did it?" too.
             return replace(
                 part,
-                text=f"{part.text} {self.draw('$TAG' if part.negated else ', (does|did|is) not it')}",
+                text=f"{part.text} {self.draw('$TAG' if part.negated else '($TAG|$DENYING_TAG|$DENYING_TAG)')}",
                 negated=False,
             )
         if not plain and not part.negated and self.chance(0.04):
@@ -233,6 +233,17 @@ class CompoundWriter(ClauseWriter):
         places = {"left": "(on|to) the left", "right": "(on|to) the right", "front": "in front", "behind": "behind"}
         pairs = zip(leads, self.rng.sample(list(places), 2), strict=True)
         return Text([Part(self.draw(f"{lead} {places[place]}"), place) for lead, place in pairs])
+
+    def _meanwhile(self) -> Text:
+        """ "Does one approach while the other recedes?" says something of each, and sets no time."""
+        first, second = self.rng.sample(STEPS, 2)
+        is_named, link = self.chance(0.4), self.draw("(while|while|whereas|and|but)")
+        subject = "<S the $NOUN >" if is_named else "<S one (source|sound|of them|) >"
+        asked = self.clause(self.rng.choice(self._verb_lines(first)), "inverted", subject, plain=True)
+        if is_named:
+            return Text([asked, Part(self.draw(f"{link} {subject} (does|did) not"), "ditto", negated=True)])
+        other = self.clause(self.rng.choice(self._verb_lines(second)), "declared", "<S the other (one|) >", plain=True)
+        return Text([asked, replace(other, text=f"{link} {other.text}")])
 
     def _sequence(self) -> Text:
         first, second = self.rng.sample(STEPS, 2)

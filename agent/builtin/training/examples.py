@@ -13,6 +13,7 @@ from soundscene.queries.language import LITERAL, Node, parse
 from soundscene.queries.naming import stem
 
 _DROPPED_WHEN_TERSE = frozenset({"the", "a", "an", "does", "did", "do", "is", "was", ",", "'s", "its"})
+_OPENING_VERBS = frozenset({"does", "did", "do", "is", "was", "were", "are"})
 _DENIALS = frozenset({"not", "never", "no", "without", "neither", "nor", "nothing", "nobody", "none", "fail", "fails"})
 _QUANTIFIERS = {"only": "Only", "sole": "Only", "every": "Every", "each": "Every"}
 _MOMENT_VERBS = {"start": r"start\w*|beg[iau]n\w*", "end": r"end(s|ed|ing)?|finish\w*"}
@@ -75,6 +76,10 @@ def _roughened(target: Target, tree: Node, writer: TextWriter) -> tuple[list[str
         said[:0] = [(word, LEFT_OVER) for word in writer.draw("(in|at|on|by|near|inside|from) the $PROP ,").split()]
     if rng.random() < 0.08 and "Z" not in marks:
         said = [pair for pair in said if pair[0] not in _DROPPED_WHEN_TERSE] or said
+    elif rng.random() < 0.06 and len(said) > 3 and said[0][0] in _OPENING_VERBS:
+        said = said[2 if said[1][0] == "the" else 1 :]
+    if rng.random() < 0.1:
+        said = [pair for pair in said if pair[0] != ","] or said
     by_word = {part: tie for word, tie in reversed(said) for part in _split(word) if tie != FREE}
     tokens = words.tokens(" ".join(word for word, _ in said))
     tokens = ["'s" if token == "is" and at and rng.random() < 0.1 else token for at, token in enumerate(tokens)]

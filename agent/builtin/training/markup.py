@@ -19,6 +19,7 @@ PRONOUNS = frozenset(
     {"it", "they", "them", "its", "their", "he", "she", "him", "his", "her", "that", "who", "which", ""}
 )
 _AGENTS = frozenset({"someone", "somebody", "anyone", "anybody", "person", "people", "nobody"})
+_BEING_ON = frozenset({"running", "playing", "working", "ran", "played", "runs", "plays"})
 _SOURCES = _AGENTS | {"speaker", "talker", "voice", "man", "woman", "guy", "lady"}
 _ORDINALS = {"first": 1, "earlier": 1, "earliest": 1, "second": 2, "third": 3, "fourth": 4}
 _ORDINALS |= dict.fromkeys(("last", "later", "final", "latest"), -1)
@@ -57,7 +58,8 @@ class Mention:
         """`stands_for` is the tree that a pronoun takes. `ties` gains the words that narrow the sound down."""
         noun = self.noun
         tree = stands_for or (f'"{noun}"' if noun else ANYTHING)
-        if self.verb:
+        # "What was running?" asks what was on.
+        if self.verb and not (self.text.startswith(("what", "which")) and tree == ANYTHING and self.verb in _BEING_ON):
             is_anybody = tree == ANYTHING or tree.strip('"') in _AGENTS or noun == self.verb
             tree = f'"{self.verb}"' if is_anybody else f'By("{self.verb}", {tree})'
         for note, word in self.notes:
@@ -111,7 +113,9 @@ def read(marked: str) -> Clause:
             elif is_verb and "Z" not in marks:
                 sounds = [mention for mention in clause.mentions if mention.role in "SOA"]
                 if sounds:
-                    sounds[-1].verb = word
+                    # In "did the man and the woman both cough?", each of them coughs.
+                    for mention in sounds if clause.said[-2][0] == "both" else sounds[-1:]:
+                        mention.verb = word
                 else:
                     loose_verb = word
     if loose_verb:

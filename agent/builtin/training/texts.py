@@ -14,12 +14,19 @@ from agent.builtin.training.subordinate import SubordinateWriter
 from agent.builtin.training.verbs import SOUND_VERBS, Tense, inflect, inflect_marked
 from agent.builtin.words import is_name
 from soundscene.queries.naming import stem
+from soundscene.queries.verbs import DOES
 from soundscene.vocabulary import GROUPS, LABELS
 
+_NOT_ONLY_SOUNDS = {
+    "bay", "beat", "bore", "call", "clean", "clear", "cut", "drive", "flip", "fly", "heat", "hover", "lap", "light",
+    "pad", "perform", "plod", "roll", "rush", "saw", "slide", "spin", "tread", "turn",
+}  # fmt: skip
 # Verbs that are sounds only where a paraphrase says so.
 _VERBS = (
-    *SOUND_VERBS, *SOUND_VERBS[:8] * 5, *["play", "run", "open", "close", "walk", "break", "fall"] * 2, "eat", "drink",
-    "blow", "work", "shut", "crash", "jump", "dance", "cook", "smash", "pour", "sweep", "wash", "shoot", "drop",
+    *SOUND_VERBS * 2, *SOUND_VERBS[:8] * 8, *["play", "run", "open", "close", "walk", "break", "fall"] * 3,
+    "eat", "drink", "blow", "work", "shut", "crash", "jump", "dance", "cook", "smash", "pour",
+    "sweep", "wash", "shoot", "drop",
+    *sorted({verb for verbs in DOES.values() for verb in verbs} - _NOT_ONLY_SOUNDS - set(SOUND_VERBS)),
 )  # fmt: skip
 _TENSES: dict[str, Tense] = {"VERB": "base", "VERBS": "present", "VERBED": "past", "VERBING": "gerund"}
 _MANY = "$HOW_MANY <S $THINGS >"
@@ -96,7 +103,7 @@ _CHOSEN_TIMES = (
 )  # fmt: skip
 _AT_A_TIME = ("distance<", "distance>", "distance=", "azimuth=", "same_side")
 _CANDIDATE = f"({ONE}|{ONE}|{ONE}|{ONE}|{ONE}|{ONE}|<S (him|her) >)"
-_CANDIDATES = f"(,|,|:|) {_CANDIDATE} (or|or|or|, {ONE} or|, {ONE} , or) {_CANDIDATE}"
+_CANDIDATES = f"(,|,|:|) {_CANDIDATE} (or|or|or|, {ONE} or|, {ONE} , or|, {ONE} , {ONE} or) {_CANDIDATE}"
 
 
 class TextWriter(SubordinateWriter):
@@ -112,12 +119,12 @@ class TextWriter(SubordinateWriter):
         self.grammar.macros |= _MARKED_MACROS | {"NAME": "|".join(_NAMES), "ODD": "|".join([*odd, *[UNKNOWN] * 400])}
         self._recipes: dict[Callable[[], Text], float] = {
             self._yes_no: 32, self._whole_question: 34, self._which: 14, self._count: 2, self._terse: 3,
-            self._either_or: 4.5, self._joined: 12, self._sequence: 4, self._route: 4, self._stated_choice: 10,
+            self._either_or: 4.5, self._joined: 20, self._sequence: 4, self._route: 4, self._stated_choice: 10,
             self._fragment_choice: 20, self._when: 2.5, self._excursion: 1.5, self._layout: 2,
             self._diagonal: 1.5, self._tour: 0.8, self._cleft: 2, self._everyday: 55, self._presence: 10,
-            self._amount_choice: 4, self._time_choice: 5, self._excepting: 4,
-            self._contrast: 50, self._two_places: 2, self._fronted: 14, self._with_foil: 5, self._phased: 6,
-            self._long_winded: 20,
+            self._amount_choice: 7, self._time_choice: 8, self._excepting: 4,
+            self._contrast: 45, self._two_places: 2, self._fronted: 14, self._with_foil: 5, self._phased: 6,
+            self._long_winded: 20, self._daily: 150, self._meanwhile: 8,
         }  # fmt: skip
 
     def write(self) -> Text:
@@ -201,6 +208,15 @@ class TextWriter(SubordinateWriter):
     def _contrast(self) -> Text:
         line = self.rng.choice(self.grammar.by_file["contrasts"])
         return self._either_or(line) if " or " in line.predicate else self._whole_question(line)
+
+    def _daily(self) -> Text:
+        line = self.rng.choice(self.grammar.by_file["daily"])
+        if line.kind == "fragment":
+            return self._fragment_choice(line)
+        if line.kind == "clause":
+            part = self._asked(line, self.chance(0.5), self.rng.choice(("$SUBJECT", "")))
+            return Text([self.add_time(part, 0.3)])
+        return self._whole_question(line)
 
     def _long_winded(self) -> Text:
         line = self.rng.choice(self.grammar.by_file["subordinate"])

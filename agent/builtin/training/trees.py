@@ -62,7 +62,8 @@ def target_of(text: Text) -> Target:
         subjects = _subjects(text, part, clause, earlier, target)
         named = [mention for mention in clause.of("S") if mention.text not in PRONOUNS or not earlier]
         earlier = named[0] if named else earlier
-        objects = [mention.tree(target.ties).replace(REFERENT, subjects[0]) for mention in clause.of("O")]
+        named_objects = (_named_after(mention, clause.of("S")) for mention in clause.of("O"))
+        objects = [mention.tree(target.ties).replace(REFERENT, subjects[0]) for mention in named_objects]
         objects = ["others" if tree == ANYTHING and len(objects) == 1 else tree for tree in objects]
         time = time_of(part.when, clause, target.ties)
         if part.when == "thereafter":
@@ -77,6 +78,14 @@ def target_of(text: Text) -> Target:
         target.claims.append(claim)
     target.tree = _whole(text, target.claims)
     return target
+
+
+def _named_after(mention: Mention, subjects: list[Mention]) -> Mention:
+    """In "is the second ring longer than the first?", the first is a ring."""
+    counted = [one for one in (*subjects[:1], mention) if any(note == "nth" for note, _ in one.notes)]
+    if len(counted) < 2 or mention.noun:
+        return mention
+    return replace(mention, name=(subjects[0].noun or subjects[0].verb).split())
 
 
 def _sharpened(text: Text, part: Part, clause: Clause) -> str:
@@ -129,7 +138,7 @@ def _whole(text: Text, claims: list[Claim]) -> str:
     for claim in claims:
         is_denied = claim.part.negated != (claim.part.predicate == "absent")
         test = f"Not({claim.test})" if is_denied else claim.test
-        if groups and groups[-1][0].subjects == claim.subjects:
+        if groups and groups[-1][0].subjects == claim.subjects and "other" not in claim.subject_words:
             groups[-1] = groups[-1][0], f"{claim.part.joiner.title()}({groups[-1][1]}, {test})"
         else:
             groups.append((claim, test))
@@ -179,9 +188,9 @@ def _opened(claim: Claim) -> str:
         return f"Count({_found(f'Events({subject})', _heard(claim))})"
     if quantity == "times":
         return f"When({subject}, {_heard(claim)})"
-    if quantity in ("nth_time", "nth_end"):
-        nth = f"Nth(Events({subject}), {markup.ordinal_in(claim.clause)})"
-        return f"Measure({nth}, {'onset' if quantity == 'nth_time' else 'offset'})"
+    if quantity in ("nth_time", "nth_end", "resumed"):
+        nth = f"Nth(Events({subject}), {markup.ordinal_in(claim.clause) or 2})"
+        return f"Measure({nth}, {'offset' if quantity == 'nth_end' else 'onset'})"
     if quantity in get_args(PairQuantity):
         first, second = [*claim.subjects, *claim.objects, subject][:2]
         return f"Gap({claim.restricted(first)}, {second}, {quantity})"
@@ -235,7 +244,10 @@ def _quantified(claim: Claim, test: str) -> str:
         first, rest = claim.subjects[0], joined("And", claim.subjects[1:])
         if claim.clause.says("or"):
             return f"Any({subject}, {test})"
-        return f"Any({first}, {test.replace('others', rest)})" if is_pair else f"Both({first}, {rest}, {test})"
+        if is_pair:
+            return f"Any({first}, {test.replace('others', rest)})"
+        *leading, second, third = claim.subjects
+        return joined("And", [*(f"Any({one}, {test})" for one in leading), f"Both({second}, {third}, {test})"])
     if "only <S" in claim.part.text or claim.clause.says("the (?:only|sole)") or predicate == "only":
         return f"Only({subject}, {test})"
     if (
@@ -266,6 +278,8 @@ def _whole_truth(claim: Claim) -> str:
         "both_sides": f"And(Any({subject}, During(left, ever)), Any({subject}, During(right, ever)))",
         "only_when": f"Every(Events({subject}), {_heard(claim)})",
     }
+    if predicate == "only_of_kind":
+        return f"And(Any({subject}, heard), Not(Any(Except({claim.objects[0]}, {subject}), heard)))"
     if predicate.startswith("each_"):
         relation = predicate.removeprefix("each_")
         return f"Every(Events({claim.objects[0]}), Relate({relation}, {subject}))"

@@ -26,11 +26,16 @@ _PAST = {
     "lose": "lost", "make": "made", "put": "put", "ring": "rang", "rise": "rose", "run": "ran", "say": "said",
     "set": "set", "shoot": "shot", "shrink": "shrank", "sing": "sang", "sink": "sank", "sit": "sat", "slide": "slid",
     "speak": "spoke", "speed": "sped", "stand": "stood", "stick": "stuck", "sweep": "swept", "swing": "swung",
-    "take": "took", "break": "broke", "eat": "ate", "wind": "wound",
+    "take": "took", "break": "broke", "eat": "ate", "wind": "wound", "strike": "struck", "drink": "drank",
+    "shut": "shut", "quit": "quit", "let": "let", "bear": "bore", "beat": "beat", "spit": "spat",
 }  # fmt: skip
 _PRESENT = {"be": "is", "have": "has"}
-_DOUBLED = {"begin", "clap", "cut", "dip", "drop", "flip", "get", "occur", "overlap", "pan", "put", "run", "set", "sit",
-            "span", "slam", "drip", "chat", "chop", "snap", "hum", "sob", "step", "stop", "swap"}  # fmt: skip
+_DOUBLED = {
+    "begin", "chat", "chop", "chug", "clap", "cut", "dip", "drip", "drop", "drum", "flip", "get", "glug", "hop", "hum",
+    "let", "occur", "overlap", "pan", "plop", "pop", "put", "quit", "rap", "rev", "run", "scrub", "set", "shut", "sip",
+    "sit", "slam", "snap", "sob", "span", "spit", "step", "stir", "stop", "strum", "swap", "tap", "throb", "thud",
+    "trot", "whir", "whiz", "yap",
+}  # fmt: skip
 _MARKED = re.compile(r"~\s*((?:barely|hardly|never) )?(\w+)")
 
 

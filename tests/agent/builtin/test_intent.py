@@ -8,7 +8,7 @@ from agent.builtin import answer
 from agent.builtin.answering import decide
 from agent.builtin.intent import as_meant
 from agent.builtin.parser import Reading, parse
-from agent.builtin.readings import agreed
+from agent.builtin.readings import agreed, despite_words
 from agent.builtin.symbols import equates_strangers, is_senseless
 from soundscene import queries
 from soundscene.answers import CANNOT_TELL
@@ -101,3 +101,30 @@ def test_each_denial_needs_its_own_not():
 def test_a_list_of_names_is_no_question():
     assert is_senseless(queries.parse('And("phone", "footsteps")'))
     assert not is_senseless(queries.parse('Where(And("phone", "footsteps"), moves)'))
+
+
+@pytest.mark.parametrize(
+    ("tree", "left_over", "said", "expected"),
+    [
+        ('Any("cat", approaches)', "pantry", "did the cat come up to the pantry", "No"),
+        ('Any("dog", approaches)', "pantry", "did the dog come up to the pantry", None),
+        ('Any("cat", heard)', "dozing", "was the cat dozing", None),
+        ('Any("cat", heard)', "pantry", "was the cat not in the pantry", None),
+        ('Any("otter", approaches)', "pantry", "did the otter come up to the pantry", None),
+    ],
+)
+def test_a_strange_word_cannot_matter_only_where_the_sound_was_absent(tree, left_over, said, expected):
+    verdict = despite_words([Reading(queries.parse(tree), 1, (left_over,))], said.split(), partial(decide, HOME))
+    assert (verdict and verdict.finding.answer) == expected
+
+
+def test_sounds_for_choices_make_a_question_ask_which():
+    tree = queries.parse("Any(anything, left)")
+    assert as_meant(tree, "name the sound on the left", ["a dog", "a man"]).name == "Where"
+    assert as_meant(tree, "is there a sound on the left?", ["Yes", "No"]) == tree
+
+
+@pytest.mark.parametrize(("deed", "expected"), [("slam", "No"), ("varnish", CANNOT_TELL), ("photograph", CANNOT_TELL)])
+def test_only_a_things_own_verb_makes_its_sound(deed, expected):
+    heard = scene(track(azimuth=40), track("door slam", -60))
+    assert answer(heard, f"did the man {deed} the door?").answer == expected

@@ -87,6 +87,13 @@ def test_only_the_tracks_that_bear_on_a_query_are_cited():
         ('Any(By("coughed", "man"), heard)', "the coughing from the man was heard"),
         ('Any("dog", Is(azimuth, "<", Minus(0, 40)))', "the dog was right of 40° right"),
         ('Any("dog", Is(distance, "<", 2))', "the dog was less than 2 m away"),
+        ('Any("footsteps", Is(duration, ">", 3))', "the footsteps were heard for more than 3 s"),
+        ('Any(By("whirred", "blender"), heard)', "the blender was heard"),
+        ('Measure("dog", duration)', "how long the dog was heard"),
+        (
+            'Compare(Count(Where(Events("dog"), During(heard, After("man")))), "=", 2)',
+            "the dog was heard exactly twice after the man",
+        ),
         ('Top(anything, offset, ">")', "the sound that ended last"),
         ('Nth(Events("knock"), -1)', "the last occurrence of the knock"),
     ],
@@ -131,3 +138,31 @@ def test_a_faulty_query_is_refused_with_the_reason(query, problem):
 
 def test_every_operator_can_be_said():
     assert [one.name for one in OPERATORS if one.reads.count("{") < min(len(one.takes), 2)] == []
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('Any(By("yelped", "dog"), heard)', "Yes"),
+        ('Any(By("growled", "dog"), heard)', CANNOT_TELL),
+        ('Any(By("smashed", "window"), heard)', "No"),
+        ('Any(By("sneezed", "lodger"), heard)', "No"),
+        ('Any(By("coughed", "lodger"), heard)', CANNOT_TELL),
+    ],
+)
+def test_a_verb_and_its_noun_name_one_sound(query, expected):
+    assert run(PORCH, query).answer == expected
+
+
+def test_who_spoke_first_is_compared_with_the_other_talkers():
+    heard = scene(track("rain"), track(span=(1, 2)), track("female speech", span=(3, 4)))
+    queries = (f'Any(By("spoke", "{who}"), Than(onset, "<", others))' for who in ("man", "woman"))
+    assert [run(heard, query).answer for query in queries] == ["Yes", "No"]
+
+
+def test_a_no_says_that_the_sound_was_somebody_elses():
+    assert run(PORCH, 'Any(By("laughed", "man"), heard)').remark == "The laughter did not come from the man."
+
+
+def test_a_plural_is_absent_in_the_plural():
+    assert run(PORCH, 'Any("fireworks", heard)').explanation == "No fireworks were heard."

@@ -1,7 +1,9 @@
 import pytest
 
 from soundscene.queries import Check, run
-from soundscene.queries.naming import match
+from soundscene.queries.naming import adds_nothing, match
+from soundscene.queries.verbs import DOES, IS_DONE
+from soundscene.vocabulary import GROUPS, LABELS
 from tests.tracks import scene, track
 
 
@@ -16,6 +18,10 @@ from tests.tracks import scene, track
         ("cello", ["musical instrument"], ["musical instrument"], False),
         ("piano", ["flute"], ["flute"], False),
         ("tractor", ["a red tractor idling"], ["a red tractor idling"], True),
+        ("jangling keys", ["keys dropping", "dog"], ["keys dropping"], True),
+        ("teeth cleaned", ["brushing teeth"], ["brushing teeth"], True),
+        ("toddler chatting", ["child speech", "male speech"], ["child speech"], True),
+        ("police helicopter", ["helicopter"], [], False),
         ("cello", ["flute"], [], False),
         ("man", ["female speech"], [], False),
     ],
@@ -43,3 +49,16 @@ def test_a_runner_up_label_counts_when_nothing_better_was_heard():
 )
 def test_a_sound_is_ruled_out_only_if_it_was_listened_for_and_nothing_could_be_it(heard, listened_for, expected):
     assert run(scene(track(heard), listened_for=listened_for), Check(sound="car", trait="heard")).holds is expected
+
+
+@pytest.mark.parametrize(
+    ("word", "name", "expected"),
+    [("droning", "fridge", True), ("idled", "bus", True), ("person", "sneezed", True), ("growling", "dog", False),
+     ("person", "dog", False), ("droning", "man", False)],
+)  # fmt: skip
+def test_a_sounds_own_verb_adds_nothing_to_its_name(word, name, expected):
+    assert adds_nothing(word, name) == expected
+
+
+def test_every_verb_belongs_to_a_known_sound():
+    assert {*DOES, *IS_DONE} <= {*LABELS, *GROUPS}
