@@ -2,9 +2,11 @@
 
 python benchmarks/narration.py rooms SOUNDS/index.csv ROOMS/index.csv
 python benchmarks/narration.py rt60 SOUNDS/index.csv ROOMS/index.csv
-python benchmarks/narration.py language MODEL DATA      # DATA from `simulate --descriptions`
+python benchmarks/narration.py language DATA [--model FOLDER]  # DATA from `simulate --descriptions`
 """
 
+from itertools import batched
+from operator import eq
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +16,13 @@ from pyroomacoustics.experimental import measure_rt60
 from scipy import signal
 
 from agent.cli.description_scores import print_scores
+from dsast.listener import Listener
 from earwitness import Audio, describe
-from sci_phi.language.narrator import LanguageNarrator
-from sci_phi.language.strings import parse
+from sci_phi.language.field_model import FieldModel
+from sci_phi.language.fields import CLIP_S
+from sci_phi.language.narrator import SHIPPED, FieldNarrator
+from sci_phi.language.percepts import Percept
+from sci_phi.language.questions import Question, draw_questions
 from sci_phi.levels import c50_db, loudness_db
 from sci_phi.training.truth import CLIP_FRAMES, TEST_COUNTS
 from soundscene.audio import FRAME_SAMPLES, SAMPLE_RATE, read_audio
@@ -30,6 +36,7 @@ from soundscene.simulator.standard import read_test_bank, standard_recipe
 from soundscene.zones import zone_of
 
 SAMPLES = CLIP_FRAMES * FRAME_SAMPLES
+BATCH_SIZE = 32
 app = typer.Typer()
 
 
@@ -90,17 +97,43 @@ def rt60(manifest: Path, index: Path, clips: int = 8) -> None:
     print(f"mean error {np.nanmean(errors):.3f} s on {len(errors)} clips; {np.isnan(errors).sum()} gave none")
 
 
+def replies(model: FieldModel, asked: list[tuple[Percept | None, Question | None]], zeroed: bool) -> list[list[int]]:
+    """Empty where no source was heard. Clips of one length go together, to spare padding."""
+    heard = [(number, percept, question) for number, (percept, question) in enumerate(asked) if percept]
+    written: list[list[int]] = [[] for _ in asked]
+    for batch in batched(sorted(heard, key=lambda row: len(row[1].sources)), BATCH_SIZE, strict=False):
+        for (number, *_), reply in zip(batch, model.reply([row[1:] for row in batch], zeroed), strict=True):
+            written[number] = reply
+    return written
+
+
+def descriptions_by(model: FieldModel, percepts: list[Percept | None], zeroed: bool) -> list[Description]:
+    written = replies(model, [(percept, None) for percept in percepts], zeroed)
+    return [model.vocabulary.decode(reply) if reply else Description(sources=[]) for reply in written]
+
+
+def print_answers(model: FieldModel, percepts: list[Percept | None], truths: list[Description], zeroed: bool) -> None:
+    """One question of each kind a clip. An answer is right if it has every match and nothing else."""
+    labels, rng = sorted({one.label for truth in truths for one in truth.sources}), np.random.default_rng(0)
+    for questions in zip(*(draw_questions(truth, labels, CLIP_S, rng) for truth in truths), strict=True):
+        written = replies(model, list(zip(percepts, questions, strict=True)), zeroed)
+        said = [sorted(model.vocabulary.values[token] for token in reply[:-1]) for reply in written]
+        true = [sorted(question.matches(truth)) for question, truth in zip(questions, truths, strict=True)]
+        right, none = np.mean(list(map(eq, said, true, strict=True))), np.mean([not matches for matches in true])
+        print(f"Given a {questions[0].kind}: {right:.1%} of {len(true)} right; always saying none gets {none:.1%}")
+
+
 @app.command()
-def language(model: Path, data: Path, batch_size: int = 20) -> None:
-    narrator, paths = LanguageNarrator(model, "auto"), sorted((data / "foa_dev").rglob("*.wav"))
+def language(data: Path, model: Path = SHIPPED) -> None:
+    """The `dsast` preset. With its audio tokens zeroed it still sees how many there are."""
+    narrator, paths = FieldNarrator(model, Listener(device="auto"), "auto"), sorted(data.rglob("*.wav"))
     truths = [read_description(path) for path in sorted((data / "descriptions_dev").rglob("*.json"))]
-    replies = []
-    for first in range(0, len(paths), batch_size):
-        replies += narrator.replies([read_audio(path, "ambix") for path in paths[first : first + batch_size]])
-    deaf = narrator.replies([Audio(np.zeros((4, SAMPLES), np.float32), "foa")])
-    for name, texts in (("With its audio", replies), ("With its audio zeroed", deaf * len(paths))):
-        print(f"\n{name}: {len(set(texts))} different replies, such as\n{texts[0]}")
-        print_scores([(true, parse(text)[0]) for true, text in zip(truths, texts, strict=True)], "clap", as_json=False)
+    percepts = [narrator.ears.hear(read_audio(path)) for path in paths]
+    for zeroed in (False, True):
+        print("\nWith its audio zeroed" if zeroed else "With its audio")
+        said = descriptions_by(narrator.model, percepts, zeroed)
+        print_scores(list(zip(truths, said, strict=True)), "clap", as_json=False)
+        print_answers(narrator.model, percepts, truths, zeroed)
 
 
 if __name__ == "__main__":

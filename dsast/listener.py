@@ -63,9 +63,7 @@ class Listener:
     @torch.inference_mode()
     def listen(self, audio: Audio, asked: Sequence[str] = (), progress: Progress = no_progress) -> Scene:
         """Listening to the same `Audio` again, as for other labels, runs no net over it."""
-        if audio not in self._heard:
-            self._heard[audio] = self._hear(audio, progress)
-        tracks = to_tracks(self._heard[audio], audio.layout, self.tagger, self.judges, asked)
+        tracks = to_tracks(self.sources_of(audio, progress), audio.layout, self.tagger, self.judges, asked)
         return Scene(
             duration_s=round(audio.duration_s, 3),
             layout=audio.layout,
@@ -73,6 +71,13 @@ class Listener:
             tracks=[as_far_as_shown(track, audio.limits, audio.has_elevation) for track in tracks],
             listened_for=list(dict.fromkeys([*self.tagger.labels, *asked])),
         )
+
+    @torch.inference_mode()
+    def sources_of(self, audio: Audio, progress: Progress = no_progress) -> list[Source]:
+        """What the tracks are made of, in their order."""
+        if audio not in self._heard:
+            self._heard[audio] = self._hear(audio, progress)
+        return self._heard[audio]
 
     def tracklet_of(self, audio: Audio, track: Track) -> Tracklet | None:
         """What DSAST said along a track and just beside it, if this listener made that track of this `Audio`."""

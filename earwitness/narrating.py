@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from earwitness.following import Progress, after_listening, followable, masking_listener
 from earwitness.hearing import Source, audio_of
 from earwitness.transcribing import DEFAULT_WHISPER, transcript_of
-from sci_phi import LANGUAGE_FILE_NAME
+from sci_phi import LANGUAGE_FILE_NAME, Narrator
 from soundscene.descriptions import Description
 from soundscene.errors import InputError, ModelError
 from soundscene.records import Scene
@@ -16,7 +16,7 @@ from soundscene.transcripts import Transcript
 
 if TYPE_CHECKING:
     from dsast.listener import Listener
-    from sci_phi.language.narrator import LanguageNarrator
+    from sci_phi.language.narrator import FieldNarrator, StringNarrator
     from sci_phi.measured.narrator import MeasuredNarrator
 
 WORDS_SHARE = 0.8
@@ -26,6 +26,7 @@ def describe(
     source: Source,
     rate: int | None = None,
     *,
+    narrator: Narrator | None = None,
     labels: Sequence[str] = (),
     model: str | Path | None = None,
     device: str = "auto",
@@ -37,19 +38,21 @@ def describe(
 ) -> Description:
     """The room, the background and each source of a file, an `Audio`, or an array (channels, samples) with its `rate`.
 
-    `labels`, `model`, `device` and `progress` are as for `listen`. A `model` folder that holds the Sci-Phi language
-    model makes that the narrator. `scene`, if `listen` made it of this very audio, saves listening again,
-    and that scene's `transcript` saves transcribing again. `whisper` is as for `transcribe`.
+    `labels`, `model`, `device` and `progress` are as for `listen`. The `narrator` is the measured one, unless it is
+    "language" or `model` holds a Sci-Phi language model. `scene`, if `listen` made it of this very audio, saves
+    listening again, and that scene's `transcript` saves transcribing again. `whisper` is as for `transcribe`.
     """
     from dsast.windows import stage
 
     audio, folder = audio_of(source, rate), Path(model).resolve() if model else None
-    if folder and (folder / LANGUAGE_FILE_NAME).exists():
+    if narrator not in (None, *get_args(Narrator)):
+        raise InputError(f"There is no narrator {narrator!r}; give measured or language.")
+    if narrator == "language" or (not narrator and folder and (folder / LANGUAGE_FILE_NAME).exists()):
         if labels:
-            raise InputError("The Sci-Phi language model chooses its own labels; leave --labels or --model out.")
+            raise InputError("The Sci-Phi language model chooses its own labels; leave --labels out.")
         return _language_narrator(folder, device).describe(audio)
     with after_listening("Describing", audio, scene, labels, model, device, progress) as (scene, report):
-        narrator = _measured_narrator(masking_listener(model, device), folder)
+        measured = _measured_narrator(masking_listener(model, device), folder)
         share = WORDS_SHARE if transcribe and not transcript else 0
         if share:
             try:
@@ -58,7 +61,7 @@ def describe(
                 )
             except ModelError as error:
                 transcript = Transcript(turns=[], warnings=[str(error)])
-        return narrator.describe(*followable(audio, scene), transcript or Transcript(turns=[]), stage(report, share, 1))
+        return measured.describe(*followable(audio, scene), transcript or Transcript(turns=[]), stage(report, share, 1))
 
 
 @lru_cache(maxsize=2)
@@ -69,10 +72,7 @@ def _measured_narrator(listener: Listener, folder: Path | None) -> MeasuredNarra
 
 
 @lru_cache(maxsize=1)
-def _language_narrator(folder: Path, device: str) -> LanguageNarrator:
-    try:
-        from sci_phi.language.narrator import LanguageNarrator
-    except ModuleNotFoundError as error:
-        raise ModelError("The Sci-Phi language model needs peft: pip install '.[train]' in the project.") from error
+def _language_narrator(folder: Path | None, device: str) -> FieldNarrator | StringNarrator:
+    from sci_phi.language.narrator import SHIPPED, load_narrator
 
-    return LanguageNarrator(folder, device)
+    return load_narrator(folder or SHIPPED, device, lambda: masking_listener(None, device))

@@ -11,6 +11,7 @@ import earwitness
 from earwitness.fingerprints import content_key, digest, settings_key
 from earwitness.inputs import read_input
 from earwitness.transcribing import DEFAULT_WHISPER
+from sci_phi import Narrator
 from soundscene.audio import Audio
 from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
@@ -84,12 +85,19 @@ class ListenOptions:
         transcribe: bool = True,
         transcript: Transcript | None = None,
         whisper: str = DEFAULT_WHISPER,
+        narrator: Narrator | None = None,
     ) -> Description:
         """`scene` and `transcript` are this audio's, where they are known."""
         if not isinstance(audio := self.read(source), Audio):
             raise InputError(f"{source}: {NO_AUDIO}" if isinstance(source, str | Path) else NO_AUDIO)
         return earwitness.describe(
-            audio, **self.of_models, transcribe=transcribe, scene=scene, transcript=transcript, whisper=whisper
+            audio,
+            **self.of_models,
+            transcribe=transcribe,
+            scene=scene,
+            transcript=transcript,
+            whisper=whisper,
+            narrator=narrator,
         )
 
     def fingerprint(self, path: Path) -> str:

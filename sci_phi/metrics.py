@@ -1,4 +1,4 @@
-"""Sci-Phi's 15 metrics for descriptions. A null on either side leaves that one comparison out."""
+"""Sci-Phi's 15 metrics for descriptions, and recall. A null on either side leaves that one comparison out."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from soundscene.descriptions import Description, Source
 from soundscene.geometry import unit_vectors
 from soundscene.records import Record
-from soundscene.zones import CENTRES_DEG
+from soundscene.zones import CENTRES_DEG, STEP_DEG
 
 type Similarity = Callable[[str, str], float]
 """The cosine of two labels' text embeddings."""
@@ -25,7 +25,7 @@ HIGHER_IS_BETTER = (
     "tuple_score", "label_similarity", "zone_26_accuracy", "zone_8_accuracy", "zone_5_accuracy", "time_iou",
 )  # fmt: skip
 LOWER_IS_BETTER = ("wer", "zone_error_deg", "relative_distance_error", "loudness_error_db", "c50_error_db")
-METRICS = (*SCENE_METRICS, *HIGHER_IS_BETTER, *LOWER_IS_BETTER)
+METRICS = (*SCENE_METRICS, "recall", *HIGHER_IS_BETTER, *LOWER_IS_BETTER)
 SNR_EDGES_DB = (10, 20)
 RT60_EDGES_S = (0.4, 0.7)
 _WORST = 1e6
@@ -59,6 +59,7 @@ def scene_values(true: Description, said: Description, similarity: Similarity, m
         "rt60_error_s": [_gap(true.room.rt60_s, said.room.rt60_s)],
         "background_similarity": [similarity(labels[0], labels[1])] if labels[0] and labels[1] else [],
     }
+    found = 0
     if true.sources and said.sources:
         each = [[source_values(a, b, similarity) for b in said.sources] for a in true.sources]
         tables = {name: np.array([[pair[name] for pair in row] for row in each]) for name in each[0][0]}
@@ -66,7 +67,10 @@ def scene_values(true: Description, said: Description, similarity: Similarity, m
             judge = "tuple_score" if matching == "tuple" else name
             cost = tables[judge] * (-1 if judge in HIGHER_IS_BETTER else 1)
             values[name] = table[linear_sum_assignment(np.nan_to_num(cost, nan=_WORST))].tolist()
-    return values
+        fits = (tables["time_iou"] > 0) & ~(tables["zone_error_deg"].round() > STEP_DEG)
+        found = fits[linear_sum_assignment(fits, maximize=True)].sum()
+    # A missed source enters no other metric of sources, and would flatter them all.
+    return values | {"recall": [float(number < found) for number in range(len(true.sources))]}
 
 
 def source_values(true: Source, said: Source, similarity: Similarity) -> dict[str, float]:

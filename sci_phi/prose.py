@@ -5,6 +5,8 @@ import json
 from soundscene.descriptions import Background, Description, Room, Source
 from soundscene.wording import listed
 
+FOLDED = "Two channels show neither front against back nor height, so a direction in front may as well be behind."
+
 
 def with_text(description: Description) -> Description:
     count = len(description.sources)
@@ -12,7 +14,9 @@ def with_text(description: Description) -> Description:
         count, f"There are {count} sources, loudest first:"
     )
     lines = [room_sentence(description.room), background_sentence(description.background), heard]
-    lines += [f"{number}. {source_sentences(source)}" for number, source in enumerate(description.sources, 1)]
+    for place, source in enumerate(description.sources, 1):
+        number = f"{place}." if source.track_id is None else f"#{source.track_id}"
+        lines.append(f"{number} {source_sentences(source)}")
     if count or description.background.loudness_db is not None:
         lines.append("Levels are A-weighted and relative to full scale, not sound pressure levels.")
     return description.model_copy(update={"text": "\n".join(filter(None, lines))})

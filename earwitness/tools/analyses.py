@@ -23,8 +23,9 @@ from earwitness.tools.jobs import Jobs
 from earwitness.tools.memory import SceneMemory
 from earwitness.tools.saving import save_as_new
 from earwitness.transcribing import DEFAULT_WHISPER, transcribe
+from sci_phi import Narrator
 from soundscene.audio import Audio
-from soundscene.descriptions import NO_AUDIO
+from soundscene.descriptions import NO_AUDIO, Description
 from soundscene.errors import InputError
 from soundscene.records import Scene, Track
 from soundscene.transcripts import Transcript
@@ -37,6 +38,7 @@ type Saved = tuple[Path, Sequence[str]]
 
 @dataclass(frozen=True, kw_only=True)
 class FileAnalysis(Analysis):
+    narrate: Callable[[Narrator | None], Description]
     transcribe: Callable[[], Transcript]
     extract: Callable[[Track], Saved]
 
@@ -74,12 +76,13 @@ class Analyses:
         def scene(report: Progress) -> Scene:
             return self._scene(state, self._labels, report, self._cache)
 
-        def from_audio[Kind](verb: Callable[..., Kind]) -> Kind:
+        def from_audio[Kind](verb: Callable[..., Kind], **choices: object) -> Kind:
             def work(report: Progress) -> Kind:
                 audio, model, device = _audio(path), self._model, self._device
-                return verb(audio, whisper=self._whisper, model=model, device=device, scene=heard, progress=report)
+                chosen = partial(verb, **choices)
+                return chosen(audio, whisper=self._whisper, model=model, device=device, scene=heard, progress=report)
 
-            return self._jobs.result((verb, state), work, deadline)
+            return self._jobs.result((verb, state, *choices.values()), work, deadline)
 
         def saved(track: Track) -> Saved:
             work = partial(self._extract, path, heard, track)
@@ -88,7 +91,11 @@ class Analyses:
         reader = SCENE_READERS.get(path.suffix.lower())
         heard = reader(path) if reader else self._jobs.result(("scene", state), scene, deadline)
         return FileAnalysis(
-            heard, lambda: from_audio(describe), transcribe=lambda: from_audio(transcribe), extract=saved
+            heard,
+            lambda: from_audio(describe),
+            narrate=lambda narrator: from_audio(describe, narrator=narrator),
+            transcribe=lambda: from_audio(transcribe),
+            extract=saved,
         )
 
     def listing(self, name: str, wanted: EventFilter, start: str | None) -> tuple[Listing, list[str]]:

@@ -9,6 +9,7 @@ from pydantic import Field
 from earwitness.tools.analyses import Analyses
 from earwitness.tools.browsing import events, list_recordings
 from earwitness.tools.definitions import TOOLS
+from earwitness.tools.describing import describe_scene
 from earwitness.tools.following import extract, transcribe
 from earwitness.tools.jobs import StillWorking
 from earwitness.tools.querying import query
@@ -17,7 +18,13 @@ from soundscene.errors import EarwitnessError
 
 File = Annotated[str, Field(description="An audio, video or scene file, exactly as the user named it. Add no folder.")]
 ERROR_CHARACTERS = 1500
-READING: tuple[Callable[..., Result], ...] = (*TOOLS, query, transcribe, events, list_recordings)
+READING: tuple[Callable[..., Result], ...] = (
+    *(describe_scene if tool.__name__ == describe_scene.__name__ else tool for tool in TOOLS),
+    query,
+    transcribe,
+    events,
+    list_recordings,
+)
 WRITING: tuple[Callable[..., Result], ...] = (extract,)
 """Offered only where the user has given a folder to write in."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from earwitness.brevity import LABEL_CHARACTERS, MAX_SOURCES, WARNING_CHARACTERS, cut
 from earwitness.choosing import choose
 from earwitness.tools.results import Result, Seconds, Skip, SourceName, about_scene, page
-from soundscene.descriptions import Describer, Source
+from soundscene.descriptions import Describer, Description, Source
 from soundscene.errors import InputError
 from soundscene.motion import Motion
 from soundscene.queries import run
@@ -86,7 +86,10 @@ def time_window(analysis: Analysis, start_s: Seconds, end_s: Seconds, skip: Skip
 
 def describe_scene(analysis: Analysis, skip: Skip = 0) -> Result:
     """Describe the room (size, reverberation), the background, and what each source says, how loud and how clear."""
-    description = analysis.describe()
+    return description_page(analysis.scene, analysis.describe(), skip)
+
+
+def description_page(scene: Scene, description: Description, skip: int) -> Result:
     shown = description.sources[skip : skip + MAX_SOURCES]
     characters = TRANSCRIPT_CHARACTERS // max(sum(bool(source.transcript) for source in shown), 1)
 
@@ -96,7 +99,7 @@ def describe_scene(analysis: Analysis, skip: Skip = 0) -> Result:
 
     whole = description.model_dump(include={"room", "background"})
     return about_scene(
-        analysis.scene, description.warnings, **whole, **page("source", description.sources, skip, brief, MAX_SOURCES)
+        scene, description.warnings, **whole, **page("source", description.sources, skip, brief, MAX_SOURCES)
     )
 
 

@@ -15,6 +15,7 @@ from transformers.utils import logging
 from soundscene.audio import SAMPLE_RATE
 from soundscene.errors import ModelError
 
+SMOL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PHI_4 = "microsoft/Phi-4-multimodal-instruct"
 PHI_4_REVISION = "refs/pr/70"
 """Its main branch needs remote code."""
@@ -55,6 +56,16 @@ def load_backbone(preset: str, llm: str, audio_encoder: str) -> Backbone:
         raise ModelError(f"Cannot load {llm} or its audio encoder; check the name and the connection.") from error
 
 
+def load_llm(source: str) -> tuple[Any, Any]:
+    """A language model of text alone, and its tokenizer."""
+    logging.disable_progress_bar()
+    try:
+        llm = AutoModelForCausalLM.from_pretrained(source, use_safetensors=True, dtype=torch.float32)
+        return llm, AutoTokenizer.from_pretrained(source)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"Cannot load {source}; check the name and the connection.") from error
+
+
 def _whisper_and(llm: str, audio_encoder: str) -> Backbone:
     encoder = WhisperModel.from_pretrained(audio_encoder, use_safetensors=True).encoder
 
@@ -67,8 +78,7 @@ def _whisper_and(llm: str, audio_encoder: str) -> Backbone:
         return encoder.layer_norm(tokens)
 
     return Backbone(
-        AutoModelForCausalLM.from_pretrained(llm, use_safetensors=True, dtype=torch.float32),
-        AutoTokenizer.from_pretrained(llm),
+        *load_llm(llm),
         AudioFeatures(AutoFeatureExtractor.from_pretrained(audio_encoder)),
         encoder,
         encode,

@@ -11,17 +11,16 @@ from torch import nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from audionn.weights import read_weights, save_weights
+from audionn.weights import save_weights
 from sci_phi import LANGUAGE_FILE_NAME
 from sci_phi.language import seldnet
-from sci_phi.language.adapters import drop_frozen, with_spatial_lora
-from sci_phi.language.backbones import PHI_4, AudioFeatures, load_backbone
+from sci_phi.language.adapters import drop_frozen, load_trained, with_spatial_lora
+from sci_phi.language.backbones import PHI_4, SMOL_LM, AudioFeatures, load_backbone
+from sci_phi.language.fields import CLIP_S
 from sci_phi.language.questions import DESCRIBE
 from sci_phi.language.strings import Order
 from soundscene.audio import SAMPLE_RATE
-from soundscene.errors import ModelError
 
-CLIP_S = 10
 MAX_NEW_TOKENS = 400
 IGNORED = -100
 
@@ -43,7 +42,7 @@ class Config:
 
 PRESETS = {
     "paper": Config("paper", PHI_4, PHI_4, 320, 1, 1),
-    "compact": Config("compact", "HuggingFaceTB/SmolLM2-135M-Instruct", "openai/whisper-tiny", 16, 5, 25),
+    "compact": Config("compact", SMOL_LM, "openai/whisper-tiny", 16, 5, 25),
 }
 
 
@@ -88,14 +87,7 @@ class SciPhi(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        tensors, settings = read_weights(folder / LANGUAGE_FILE_NAME)
-        del settings["format_version"]  # This model is the same in every format.
-        try:
-            model = cls(Config(**settings))
-            model.load_state_dict({name: tensors[name] for name in model.state_dict()}, strict=False)
-        except (TypeError, KeyError, RuntimeError) as error:
-            raise ModelError(f"{folder / LANGUAGE_FILE_NAME} does not fit the language model that it names.") from error
-        return model.eval()
+        return load_trained(lambda settings: cls(Config(**settings)), folder)
 
     def save(self, folder: Path) -> None:
         save_weights(self, asdict(self.config), folder / LANGUAGE_FILE_NAME)

@@ -1,6 +1,7 @@
 """Sci-Phi's questions about a scene: direction to label, label to direction, and time to label."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,24 +11,51 @@ from soundscene.zones import zone_of
 DESCRIBE = "Describe the scene."
 ABSENT_SHARE = 0.25
 
+Kind = Literal["direction", "label", "time"]
+"""What a question gives."""
+WORDINGS: dict[Kind, str] = {
+    "direction": "What sounds from {}?",
+    "label": "Where is the {}?",
+    "time": "What sounds at {} s?",
+}
 
-def question_pairs(
+
+class Question(NamedTuple):
+    kind: Kind
+    subject: str | float
+
+    @property
+    def text(self) -> str:
+        return WORDINGS[self.kind].format(self.subject)
+
+    def matches(self, description: Description) -> list[str]:
+        sources = description.sources
+        if self.kind == "direction":
+            return [one.label for one in sources if one.direction == self.subject]
+        if self.kind == "label":
+            return [one.direction or "?" for one in sources if one.label == self.subject]
+        return [one.label for one in sources if one.onset_s <= float(self.subject) < one.offset_s]
+
+
+def draw_questions(
     description: Description, labels: Sequence[str], duration_s: float, rng: np.random.Generator
-) -> list[tuple[str, str]]:
-    """One question of each kind. Its answer lists every match, or is "none"."""
+) -> list[Question]:
+    """One of each kind."""
     sources = description.sources
     zone, label = zone_of(rng.uniform(-180, 180), rng.uniform(-50, 70)), str(rng.choice(labels))
+    if description.layout == "stereo":
+        zone = zone_of(rng.uniform(-90, 90), None)
     if sources and rng.random() > ABSENT_SHARE:
         zone = sources[rng.integers(len(sources))].direction or zone
     if sources and rng.random() > ABSENT_SHARE:
         label = sources[rng.integers(len(sources))].label
     time_s = round(rng.uniform(0, duration_s - 0.1), 1)
-    return [
-        (f"What sounds from {zone}?", _all(one.label for one in sources if one.direction == zone)),
-        (f"Where is the {label}?", _all(one.direction or "?" for one in sources if one.label == label)),
-        (f"What sounds at {time_s} s?", _all(one.label for one in sources if one.onset_s <= time_s < one.offset_s)),
-    ]
+    return [Question("direction", zone), Question("label", label), Question("time", time_s)]
 
 
-def _all(matches: Iterable[str]) -> str:
-    return ", ".join(matches) or "none"
+def question_pairs(
+    description: Description, labels: Sequence[str], duration_s: float, rng: np.random.Generator
+) -> list[tuple[str, str]]:
+    """As text. An answer lists every match, or is "none"."""
+    questions = draw_questions(description, labels, duration_s, rng)
+    return [(question.text, ", ".join(question.matches(description)) or "none") for question in questions]

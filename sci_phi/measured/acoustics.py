@@ -1,6 +1,7 @@
 """The small estimator of the room, and of what DSAST leaves unsaid or rough about each source."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -8,7 +9,12 @@ from torch import nn
 from torch.nn import functional as F
 
 from audionn.stored import StoredModel
+from sci_phi import ACOUSTICS_FILE_NAME
 from sci_phi.measured.features import DECAY_BANDS, DECAY_FEATURES, ECHO_FEATURES, LAGS, SUMMARY_WIDTH, AcousticFeatures
+
+SHIPPED = Path(__file__).parents[1] / ACOUSTICS_FILE_NAME
+MIN_FRAMES = 10
+"""A briefer recording shows no decay."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,11 @@ class Acoustics(StoredModel):
         self.room_out = nn.Linear(width, 4)
         self.source = nn.Sequential(nn.GELU(), nn.Linear(2 * width + SUMMARY_WIDTH, width), nn.GELU())
         self.source_out = nn.Linear(width, 5)
+
+    def estimate(self, features: AcousticFeatures) -> Estimate:
+        """Of one window."""
+        present = torch.ones(1, len(features.summaries), dtype=torch.bool)
+        return self(AcousticFeatures(*(part[None] for part in features)), present)
 
     def forward(self, features: AcousticFeatures, present: torch.Tensor) -> Estimate:
         """`features` are of a stack of windows, padded to one number of sources. `present` is (window, source)."""

@@ -23,7 +23,8 @@ _LAG_EDGES = np.r_[3, np.geomspace(12, ECHO_FFT_SIZE // 2 - 1, LAGS).astype(int)
 _ECHO_BANDS_HZ = ((100, 1200), (1200, 7500))
 ECHO_FEATURES = len(_ECHO_BANDS_HZ) * 3 * 3
 ARRIVAL_BANDS = 8
-SUMMARY_WIDTH = 2 * 5 * ARRIVAL_BANDS + 12
+SUMMARY_SCALARS = 12
+SUMMARY_WIDTH = 2 * 5 * ARRIVAL_BANDS + SUMMARY_SCALARS
 
 
 class InitialEstimate(NamedTuple):

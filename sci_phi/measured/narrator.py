@@ -11,31 +11,26 @@ from dsast.listener import Listener
 from dsast.windows import Progress, no_progress
 from sci_phi import ACOUSTICS_FILE_NAME
 from sci_phi.levels import decibels
-from sci_phi.measured.acoustics import Acoustics
+from sci_phi.measured.acoustics import MIN_FRAMES, SHIPPED, Acoustics
 from sci_phi.measured.background import background_label
-from sci_phi.measured.features import AcousticFeatures, acoustic_features
+from sci_phi.measured.features import acoustic_features
 from sci_phi.measured.following import Follower
 from sci_phi.measured.window import Window
-from sci_phi.prose import with_text
+from sci_phi.prose import FOLDED, with_text
 from soundscene.audio import Audio
 from soundscene.descriptions import Background, Description, Room, Source, loudest_first, rounded_volume_m3
 from soundscene.motion import Motion, warnings_for
-from soundscene.queries.naming import without_fragments
 from soundscene.records import Scene, Track
 from soundscene.transcripts import Transcript, Turn
 from soundscene.wording import movement
 from soundscene.zones import zone_of
 
-SHIPPED = Path(__file__).parents[1] / ACOUSTICS_FILE_NAME
-MIN_FRAMES = 10
-"""A briefer recording shows no decay."""
 MAX_RT60_SPREAD = 0.45
 """Of ln(RT60). Sounds that never stop leave the estimator this unsure."""
 MIN_MEAN_WORD_PROBABILITY = 0.3
 """A description marks no words, so a turn that is mostly guesswork is left out."""
 SILENCE_DB = -120
 BACKGROUND_WINDOWS = 5
-FOLDED = "Two channels show neither front against back nor height, so a direction in front may as well be behind."
 MONO = "One channel gives labels, times, words and levels, but no places and nothing about the room."
 
 
@@ -43,9 +38,9 @@ MONO = "One channel gives labels, times, words and levels, but no places and not
 class Measurements:
     """What the windows say of one source, or of the room."""
 
-    numbers: dict[str, list[tuple[complex, float]]] = field(default_factory=lambda: defaultdict(list))
+    numbers: dict[str, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, weight: float, **values: complex) -> None:
+    def add(self, weight: float, **values: float) -> None:
         for name, value in values.items():
             self.numbers[name].append((value, weight))
 
@@ -67,7 +62,7 @@ class MeasuredNarrator:
         self, audio: Audio, scene: Scene, transcript: Transcript, progress: Progress = no_progress
     ) -> Description:
         """`scene` is what `listen` made of this audio, and `transcript` holds its words, if they are wanted."""
-        tracks = without_fragments(scene.tracks)
+        tracks = scene.tracks
         room, notes, backgrounds = Measurements(), {track.id: Measurements() for track in tracks}, Counter[str]()
         layout_notes = {"stereo": [FOLDED], "mono": [MONO]}.get(audio.layout, [])
         has_room, follower = audio.channels > 1 and audio.limits.has_room, Follower(audio, tracks, self.listener)
@@ -77,7 +72,7 @@ class MeasuredNarrator:
             self._measure(window, room, [notes[track.id] for track in follower.present(clock)], has_room)
             if backgrounds.total() < BACKGROUND_WINDOWS:
                 backgrounds[background_label(window, self.listener.tagger)] += 1
-        sources = [_source(track, notes[track.id], audio, transcript) for track in tracks]
+        sources = [_source(track, notes[track.id], transcript) for track in tracks]
         level_db, background = room.mean("background_db"), Background()
         if level_db is not None and level_db > SILENCE_DB:
             background = Background(label=backgrounds.most_common(1)[0][0], loudness_db=np.round(level_db))
@@ -98,20 +93,16 @@ class MeasuredNarrator:
                 notes.add(len(window.frames[number]), power=window.masked_power(number))
             return
         features, guesses = acoustic_features(window)
-        estimate = self.acoustics(
-            AcousticFeatures(*(part[None] for part in features)), torch.ones(1, len(guesses), dtype=torch.bool)
-        )
+        estimate = self.acoustics.estimate(features)
         log_rt60, log_volume, background_shift_db, spread = map(float, estimate[:4])
         room.add(window.audio.frames, background_db=decibels(window.background_power) + background_shift_db)
         room.add(spread**-2, log_rt60=log_rt60, log_volume=log_volume, spread=spread)
         each = zip(sources, guesses, window.frames, torch.cat(estimate[4:]).T.tolist(), strict=True)
-        for notes, guess, frames, (c50_db, farther, louder_db, left_deg, higher_deg) in each:
+        for notes, guess, frames, (c50_db, _, louder_db, _, higher_deg) in each:
             notes.add(
                 len(frames),
                 c50_db=c50_db,
-                log_distance=guess.log_distance + farther,
                 power=10 ** ((guess.loudness_db + louder_db) / 10),
-                bearing=np.exp(1j * np.radians(guess.azimuth_deg + left_deg)),
                 elevation_deg=guess.elevation_deg + higher_deg,
             )
 
@@ -123,20 +114,15 @@ def _room(notes: Measurements) -> Room:
     return Room(rt60_s=max(np.exp(log_rt60).round(1), 0.1), volume_m3=rounded_volume_m3(float(np.exp(log_volume))))
 
 
-def _source(track: Track, notes: Measurements, audio: Audio, transcript: Transcript) -> Source:
+def _source(track: Track, notes: Measurements, transcript: Transcript) -> Source:
     motion = Motion.of(track)
     azimuth, distance = motion.azimuth, motion.log_distance
     moves = any(course.changes for course in (azimuth, distance) if course)
-    bearing, log_distance, c50_db, power = map(notes.mean, ("bearing", "log_distance", "c50_db", "power"))
-    direction = distance_m = None
-    if azimuth and bearing is not None and audio.layout == "foa":
-        elevation_deg = float(np.clip(notes.mean("elevation_deg") or 0, -90, 90)) if audio.has_elevation else None
-        direction = zone_of(float(np.angle(bearing, deg=True)), elevation_deg)
-    elif azimuth:
-        direction = zone_of(azimuth.typical, motion.elevation.typical if motion.elevation else None)
-    if distance:
-        # A walk is told in the track's own metres, and the one figure must not contradict those.
-        distance_m = max(np.exp(distance.typical if moves or log_distance is None else log_distance).round(1), 0.1)
+    c50_db, power, height_deg = map(notes.mean, ("c50_db", "power", "elevation_deg"))
+    elevation_deg = None
+    if motion.elevation:
+        # DSAST's heights lean toward the horizon, and the estimator's less so.
+        elevation_deg = motion.elevation.typical if height_deg is None else float(np.clip(height_deg, -90, 90))
     turns = [turn for turn in transcript.turns if turn.track == track.id]
     languages = Counter(turn.language for turn in turns if turn.language)
     return Source(
@@ -145,8 +131,8 @@ def _source(track: Track, notes: Measurements, audio: Audio, transcript: Transcr
         language=languages.most_common(1)[0][0] if languages else None,
         onset_s=motion.start_s,
         offset_s=motion.end_s,
-        direction=direction,
-        distance_m=distance_m,
+        direction=zone_of(azimuth.typical, elevation_deg) if azimuth else None,
+        distance_m=max(np.exp(distance.typical).round(1), 0.1) if distance else None,
         loudness_db=None if power is None else round(decibels(float(power))),
         c50_db=np.round(c50_db) if distance and c50_db is not None else None,
         movement=movement(motion) if moves else None,

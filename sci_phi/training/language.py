@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
@@ -63,20 +63,24 @@ class SciPhiDataset(IterableDataset[Batch]):
             yield Batch(AudioInputs.stack(audio_inputs), *zip(*pairs, strict=True))
 
 
-class SciPhiLearner(Learner):
-    def __init__(self, model: SciPhi) -> None:
-        super().__init__(PEAK_LRS[model.config.preset], weight_decay=0.01)
-        self.model, self.strict_loading = model, False
+class AdapterLearner(Learner):
+    """The paper's optimiser and schedule."""
 
-    def losses(self, batch: Batch) -> dict[str, torch.Tensor]:
-        return {"loss": self.model.loss(*batch)}
+    def __init__(self, model: Any, peak_lr: float, betas: tuple[float, float] = (0.9, 0.999)) -> None:
+        super().__init__(peak_lr, weight_decay=0.01)
+        self.model, self.betas, self.strict_loading = model, betas, False
 
     def lr_scale(self, step: int, last: int) -> float:
         return min((step + 1) / (last * WARM_UP_SHARE), (last - step) / (last * (1 - WARM_UP_SHARE)), 1)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         trained = [weight for weight in self.parameters() if weight.requires_grad]
-        return torch.optim.AdamW(trained, self.peak_lr, weight_decay=self.weight_decay, fused=False, foreach=True)
+        return torch.optim.AdamW(trained, self.peak_lr, self.betas, weight_decay=self.weight_decay, foreach=True)
+
+
+class SciPhiLearner(AdapterLearner):
+    def losses(self, batch: Batch) -> dict[str, torch.Tensor]:
+        return {"loss": self.model.loss(*batch)}
 
 
 def train_sci_phi(corpus: Corpus, folder: Path, plan: Plan, config: Config, seldnet: Path | None) -> None:
@@ -105,6 +109,6 @@ def train_sci_phi(corpus: Corpus, folder: Path, plan: Plan, config: Config, seld
     model.spread.copy_(spread[:, None].clamp_min(1e-3))
     training = dataset(corpus.training, [7, done, process_rank()], int(steps * DESCRIBING_SHARE) - done)
     loaders = DataLoader(training, None, num_workers=plan.workers), DataLoader(validation, None)  # type: ignore[arg-type, var-annotated]
-    fit(SciPhiLearner(model), *loaders, run, steps, plan.devices)
+    fit(SciPhiLearner(model, PEAK_LRS[config.preset]), *loaders, run, steps, plan.devices)
     if process_rank() == 0:
         model.save(folder)

@@ -34,10 +34,17 @@ def test_all_fifteen():
         "count_accuracy": 0, "volume_log2_error": 2, "rt60_error_s": 0.2, "background_similarity": 0.2,
         "tuple_score": (0.75 * 0.75 / 3) ** (1 / 3), "label_similarity": 0.2, "wer": 0.25, "time_iou": 1 / 3,
         "zone_26_accuracy": 0, "zone_8_accuracy": 1, "zone_5_accuracy": 0, "zone_error_deg": 45,
-        "relative_distance_error": 0.5, "loudness_error_db": 3, "c50_error_db": 4,
+        "relative_distance_error": 0.5, "loudness_error_db": 3, "c50_error_db": 4, "recall": 1,
     }  # fmt: skip
-    assert len(METRICS) == 15
+    assert len(set(METRICS) - {"recall"}) == 15
     assert means(true, said) == pytest.approx(expected)
+
+
+def test_recall_wants_a_source_of_its_own_at_that_time_within_one_zone():
+    true = Description(sources=[source(), source("cat"), source("bell", "above"), source("cow", "lower back", 5, 9)])
+    said = Description(sources=[source("fox", "upper left"), source("bell", "below"), source("cow", "lower back")])
+    assert means(true, said)["recall"] == 0.25
+    assert means(true, Description(sources=[]))["recall"] == 0
 
 
 def test_only_tuple_matching_catches_swapped_sides():

@@ -13,6 +13,7 @@ from agent.cli.terminal import one_line, progress
 from earwitness.inputs import recordings_in
 from earwitness.options import ListenOptions
 from earwitness.transcribing import DEFAULT_WHISPER
+from sci_phi import Narrator
 from soundscene.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,10 @@ def describe(
     inputs: Annotated[list[Path], Argument(metavar="FILE_OR_FOLDER...", help="Recordings, or folders of them.")],
     as_json: Annotated[bool, Option("--json", help="Print each description as one line of JSON.")] = False,
     out: Annotated[Path | None, Option(help="A folder in which to save one JSON file for each recording.")] = None,
+    narrator: Annotated[
+        Narrator | None,
+        Option(help="language is the Sci-Phi language model. Default: measured, unless --model holds one."),
+    ] = None,
     no_words: options.NoWords = False,
     whisper: options.Whisper = DEFAULT_WHISPER,
     labels: options.Labels = None,
@@ -37,12 +42,14 @@ def describe(
     failures = 0
     with progress("Files", len(paths)) as advance:
         for path in paths:
-            fingerprint = f"{listen_options.fingerprint(path)}{no_words or whisper}" if results else ""
+            fingerprint = f"{listen_options.fingerprint(path)}{no_words or whisper}{narrator or ''}" if results else ""
             try:
                 if results and not as_json and (saved := results.finished(path, fingerprint)):
                     log.info("%s: already done, in %s", path, saved)
                     continue
-                description = listen_options.description_of(path, transcribe=not no_words, whisper=whisper)
+                description = listen_options.description_of(
+                    path, transcribe=not no_words, whisper=whisper, narrator=narrator
+                )
                 if as_json:
                     print(json.dumps({"file": str(path), **description.model_dump()}), flush=True)
                 elif not results:

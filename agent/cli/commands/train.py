@@ -14,7 +14,10 @@ from soundscene.errors import InputError
 Part = Literal["dsast", "tagger", "tracker", "wstag", "acoustics", "sci-phi"]
 
 DEFAULT_BATCH_SIZE = 32
-BATCH_SIZES = {("tagger", "compact"): 64, ("dsast", "paper"): 64, ("sci-phi", "paper"): 24, ("sci-phi", "compact"): 4}
+BATCH_SIZES = {
+    ("tagger", "compact"): 64, ("dsast", "paper"): 64,
+    ("sci-phi", "paper"): 24, ("sci-phi", "compact"): 4, ("sci-phi", "dsast"): 4,
+}  # fmt: skip
 _SCI_PHI = "sci-phi"
 _PAPER = "The paper's preset"
 
@@ -43,7 +46,8 @@ def train(
     seed: options.Seed = 0,
     devices: Annotated[int, Option(min=1, help="GPUs, or without any CPU processes, that share the work.")] = 1,
     preset: Annotated[
-        Literal["compact", "paper"], Option(help="For dsast and sci-phi: the small one, or as published.")
+        Literal["compact", "paper", "dsast"],
+        Option(help="For dsast and sci-phi: the small one, or as published. dsast is the shipped sci-phi's."),
     ] = "compact",
     grounding: Annotated[
         str | None,
@@ -80,6 +84,9 @@ def train(
         and part != "sci-phi",
         "--seldnet, --llm, --order and --streams apply only to `train sci-phi`.": part != "sci-phi"
         and (seldnet or llm or order != "loudness" or streams != "both"),
+        "--preset dsast applies only to `train sci-phi`.": preset == "dsast" and part != "sci-phi",
+        "--seldnet, --order and --streams do not apply to --preset dsast.": preset == "dsast"
+        and (seldnet or order != "loudness" or streams != "both"),
         "--grounding, --no-gate and --scratch need --preset paper.": (grounding or no_gate or scratch) and not paper,
         "--grounding feeds the gate, so it cannot go with --no-gate.": grounding and no_gate,
         "Give either --start or --scratch.": start and scratch,
@@ -113,15 +120,20 @@ def train(
         WEIGHTS.check(out / name)
     batch_size = batch_size or BATCH_SIZES.get((part, preset), DEFAULT_BATCH_SIZE)
     plan = Plan(steps, batch_size, workers, devices, seed)
+    llm = str(Path(llm).resolve()) if llm and Path(llm).is_dir() else llm
     if paper:
         grounder = None if no_gate else choose_grounder(grounding or "default")
         train_paper(manifest, out, plan, grounder, heads, start, scratch)
+    elif preset == "dsast":
+        from sci_phi.language.backbones import SMOL_LM
+        from sci_phi.training.field_model import train_field_model
+
+        train_field_model(read_corpus(manifest, heads), out, plan, llm or SMOL_LM)
     elif part == "sci-phi":
         from sci_phi.language.model import PRESETS
         from sci_phi.training.language import train_sci_phi
 
-        source = str(Path(llm).resolve()) if llm and Path(llm).is_dir() else llm or PRESETS[preset].llm
-        config = replace(PRESETS[preset], llm=source, order=order, streams=streams)
+        config = replace(PRESETS[preset], llm=llm or PRESETS[preset].llm, order=order, streams=streams)
         train_sci_phi(read_corpus(manifest, heads), out, plan, config, seldnet)
     elif part == "acoustics":
         from sci_phi.training.acoustics import train_acoustics

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 
 import earwitness
+from dsast.windows import Windows
 from earwitness import Audio
 from sci_phi.measured import speech
 from sci_phi.metrics import word_error_rate
 from sci_phi.training.truth import narration_recipe, true_description
 from soundscene.audio import read_audio
 from soundscene.errors import InputError, ModelError
+from soundscene.motion import Motion
 from soundscene.simulator.scenes import Simulator
 from soundscene.simulator.sounds import read_bank
 from soundscene.simulator.standard import standard_recipe
@@ -36,6 +38,22 @@ def test_each_talker_gets_their_own_words(examples):
     assert "keys" not in woman.transcript
     assert (man.language, man.direction, man.movement) == ("en", "front-left", None)
     assert "rightwards" in woman.movement
+
+
+def test_the_sources_are_the_scenes_own_and_dsast_runs_once(examples, monkeypatch):
+    audio = read_audio(examples / "two_talkers.flac")
+    heard = earwitness.listen(audio)
+    monkeypatch.setattr(Windows, "read", lambda *_: pytest.fail("DSAST ran again"))
+    description = earwitness.describe(audio, scene=heard, transcribe=False)
+    metres = {one.id: round(np.exp(Motion.of(one).log_distance.typical), 1) for one in heard.tracks}
+    assert {source.track_id: source.distance_m for source in description.sources} == pytest.approx(metres)
+    assert all(f"#{one.id} {one.label.capitalize()}:" in description.text for one in heard.tracks)
+
+
+def test_a_brief_track_counts_as_it_does_in_the_scene(examples):
+    brief = track("male speech", -50, 2, span=(1, 1.3)).model_copy(update={"azimuth_noise_deg": 5})
+    heard = scene(track("male speech", 30, 2), brief)
+    assert len(earwitness.describe(examples / "walk_up.flac", scene=heard, transcribe=False).sources) == 2
 
 
 def test_levels_follow_the_gain(examples):

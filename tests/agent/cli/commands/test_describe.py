@@ -63,3 +63,10 @@ def test_the_acoustics_estimator_trains_into_a_folder_that_describe_uses(cli, ma
 def test_an_unusable_device_is_one_clear_error(cli, examples):
     run = cli("listen", examples / "walk_up.flac", "--device", "abacus")
     assert (run.status, "give auto or cpu" in run.err) == (1, True)
+
+
+def test_the_shipped_language_model_narrates_two_talkers_in_stereo(cli, examples):
+    said = json.loads(cli("describe", examples / "two_talkers.flac", "--narrator", "language", "--json").out)
+    places = {source["label"]: source["direction"] for source in said["sources"]}
+    assert places == {"male speech": "front-left", "female speech": "front-right"}
+    assert "language model" in said["warnings"][0]
