@@ -6,7 +6,7 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 train() { python -m agent.builtin.training --checkpoint "$work/checkpoint.safetensors" --cache "$work/words.npz" "$@"; }
 
-# The shipped weights had these eleven stages, but the paraphrases grew meanwhile: contrasts.txt came in at the third,
+# The shipped weights had these twelve stages, but the paraphrases grew meanwhile: contrasts.txt came in at the third,
 # subordinate.txt at the fifth and daily.txt at the ninth. So this gives a parser of the same kind, not the same bytes.
 train --texts 200000 --seed 0 --out "$work/first.safetensors"
 train --texts 170000 --seed 1 --lr 3e-3 --out "$work/second.safetensors"
@@ -19,5 +19,4 @@ train --texts 80000 --seed 7 --lr 9e-4 --out "$work/eighth.safetensors"
 train --texts 250000 --seed 8 --lr 2.2e-3 --out "$work/ninth.safetensors"
 train --texts 110000 --seed 9 --lr 1e-3 --out "$work/tenth.safetensors"
 train --texts 45000 --seed 10 --lr 6e-4 --out "$work/eleventh.safetensors"
-python -m agent.builtin.training.averaging "$work"/{seventh,eighth}.safetensors --out "$work/earlier.safetensors"
-python -m agent.builtin.training.averaging "$work"/{earlier,ninth,tenth,eleventh}.safetensors
+train --texts 60000 --seed 11 --lr 7e-4 --out agent/builtin/parser.safetensors

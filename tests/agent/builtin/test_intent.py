@@ -46,6 +46,14 @@ def test_the_answer_is_of_the_kind_that_was_asked_for(question, expected):
     assert answer(HOME, question).answer == expected
 
 
+@pytest.mark.parametrize(("spans", "expected"), [([(1, 2)], "Yes"), ([(1, 2), (8, 9)], "No"), ([(8, 9)], "No")])
+@pytest.mark.parametrize(
+    "question", ["did the dog only bark while the man was talking?", "does the dog bark only during the speech?"]
+)
+def test_only_while_means_every_time(question, spans, expected):
+    assert answer(scene(track(), bouts("dog", *spans), duration_s=10), question).answer == expected
+
+
 def test_a_maker_is_chosen_among_talkers():
     assert answer(HOME, "who coughed?", ["The woman", "The man", "Nobody"]).answer == "The man"
 

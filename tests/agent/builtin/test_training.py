@@ -1,18 +1,15 @@
 import numpy as np
 import pytest
 import torch
-from safetensors.numpy import load_file
 
-from agent.builtin.network import SCALES, Network, softmax
+from agent.builtin.network import Network, softmax
 from agent.builtin.parser import parse
 from agent.builtin.symbols import SYMBOLS
-from agent.builtin.training.averaging import average
 from agent.builtin.training.examples import draw_example
 from agent.builtin.training.fit import fit
-from agent.builtin.training.model import Parser, write_parser
+from agent.builtin.training.model import Parser
 from agent.builtin.training.texts import TextWriter
 from agent.builtin.training.verbs import inflect_marked
-from audionn.int8 import dequantise
 
 WORDS = ["gadget", "widget", "gizmo"]
 
@@ -74,13 +71,3 @@ def test_a_checkpoint_keeps_each_words_vector_when_the_words_change(tmp_path):
     first.save_checkpoint(["dog", "near"], tmp_path / "checkpoint")
     second.resume(["far", "near", "dog"], tmp_path / "checkpoint")
     assert torch.equal(second.eval().embed(torch.tensor([2, 1])), first.eval().embed(torch.tensor([0, 1])))
-
-
-def test_stages_are_averaged_word_by_word(tmp_path):
-    stages = {"first": {"near": 1.0, "dog": 3.0}, "last": {"far": 8.0, "dog": 5.0, "near": 3.0}}
-    for name, values in stages.items():
-        weights = {"word_vectors": np.array([*values.values()], np.float32)[:, None], "bias": np.ones(1) * len(values)}
-        write_parser(weights, list(values), len(values), tmp_path / name)
-    average([tmp_path / name for name in stages], tmp_path / "mean")
-    mean = dequantise(load_file(tmp_path / "mean"), SCALES)
-    np.testing.assert_allclose([*mean["word_vectors"][:, 0], *mean["bias"]], [8, 4, 2, 2.5], rtol=1e-5)
