@@ -77,7 +77,9 @@ class MultipleChoice:
     @property
     def premises(self) -> set[str]:
         """Sounds that are compared are taken for granted, and sounds of which one was heard are not."""
-        asks_if_there = self.question.name == "Where" and not premises(_call("Any", self._first_name, self.question[1]))
+        asks_if_there = self.question.name == "Where" and not premises(
+            _call("Any", _union(self.named[:1]), self.question[1])
+        )
         stated = (tree for tree in self.trees if not (asks_if_there and tree in self.named))
         return {name for tree in stated for name in premises(tree)}
 
@@ -102,10 +104,6 @@ class MultipleChoice:
             raise Unknowable("")
         return []
 
-    @property
-    def _first_name(self) -> Node:
-        return self.named[0] if self.named else _ANYTHING
-
     def _read(self, text: str, names: frozenset[str]) -> Choice:
         verdict = None
         if self.question.kind == "truth" and (found := _VERDICT.fullmatch(text.strip())):
@@ -117,13 +115,14 @@ class MultipleChoice:
             own = [one.tree for one in readings if one.tree.name != "alike" and _OTHERS not in one.tree.walk()]
             trees = own if own and trees else trees
         if self.question.kind == "sounds":  # After "which one?", "the dog to the left" names a dog, and not its way.
-            trees = sorted(trees, key=lambda tree: tree.kind != "sounds")
-        tree = min(trees, key=_is_double_negative, default=None)
+            trees = sorted(trees, key=lambda tree: tree.kind != "sounds" and tree.name != "none")
+        tree = min(trees, key=_is_unnatural, default=None)
         if tree is None or tree.name == "unknown":
             return Choice(None, verdict)
         if self.question.kind == "sounds" and tree.name in (LITERAL, "anything") and _ALL.match(text):
             return Choice(Node("all", "words"))  # "Both women" is not true of just one of them.
         aspect = self.question[1].name if self.question.name == "Describe" else ""
+        aspect = "place" if self.question.name == "Untrue" and text.isalpha() else aspect  # "Left", with no verb.
         is_bare = tree.name == "Any" and not tree[1].arguments
         meant = {name: Node(other, "test") for name, other in _MEANT.get(aspect, {}).items() if is_bare}
         subject = {"subject": self.subject}
@@ -200,9 +199,10 @@ def _loosened(tree: Node, loosely: bool) -> Node:
     return tree.replaced({name: Node(other, "test") for name, other in _LOOSER.items()}) if loosely else tree
 
 
-def _is_double_negative(tree: Node) -> bool:
-    """A choice says "it changed" rather than "it did not stay the same", so such a reading comes last."""
-    return tree.name == "Not" and any(node.name == "still" or node.name.endswith("_steady") for node in tree.walk())
+def _is_unnatural(tree: Node) -> bool:
+    """A choice says "it changed" rather than "it did not stay the same", and says nothing twice."""
+    stutters = any((node.name, node.kind) == ("And", "test") and node[0] == node[1] for node in tree.walk())
+    return stutters or (tree.name == "Not" and any(re.search("^still$|_steady$", node.name) for node in tree.walk()))
 
 
 def _subject(question: Node) -> Node:

@@ -26,7 +26,8 @@ def as_meant(tree: Node, question: str, choices: Sequence[str]) -> Node:
     takes_verdict = {option.strip(" .").title() for option in words.options_of(question, choices)} == {YES, NO}
     if takes_verdict and "or" in words.split(question) and tree.name != "Top":
         return Node("Any", "truth", tree.arguments)
-    may_be_talker = not choices or any(map(_names_talker, choices))
+    offered = (kind for choice in choices for token in words.tokens(choice) for kind in kinds_named(token))
+    may_be_talker = not choices or any(is_a(kind, "speech") for kind in offered)
     if tree.kind == "sounds" and may_be_talker and _asks_who_made(question, tree[0]):
         return Node("Makers", "sounds", (tree,))
     return tree
@@ -49,7 +50,3 @@ def _asks_who_made(question: str, sounds: Node) -> bool:
 
 def _names_sound(choice: str) -> bool:
     return any(reading.tree.kind == "sounds" for reading in parser.parse(choice, "which")[:1])
-
-
-def _names_talker(choice: str) -> bool:
-    return any(is_a(kind, "speech") for token in words.tokens(choice) for kind in kinds_named(token))

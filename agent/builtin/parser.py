@@ -37,6 +37,7 @@ ACCOUNTED, ACCOUNTED_IF_UNSEEN = 0.15, 0.5
 UNTIED = 0.4
 # The training texts are far more tangled than real questions, on which the network is too modest.
 SHARPNESS = 1.4
+_EDGES = {"start": "onset", "end": "offset"}  # A moment accounts for the verb: "does it end in silence?"
 _DENYING = ("Not", "Only", "Except")
 
 
@@ -170,8 +171,8 @@ def _reweighted(readings: list[Reading], ties: np.ndarray) -> tuple[Reading, ...
 
 def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]) -> tuple[str, ...]:
     """The network ties each word to a symbol apart from writing the tree, so a tree that skips a word shows here."""
-    jobs = jobs_of(tree)
-    accounted = ties[:, [job_of(tie) in jobs for tie in TIES]].sum(axis=1)
+    jobs, edges = jobs_of(tree), {_EDGES.get(node.name) for node in tree.walk()}
+    accounted = ties[:, [job_of(tie) in jobs or tie in edges for tie in TIES]].sum(axis=1)
     untied = (
         token
         for token, share in zip(tokens, accounted, strict=True)
