@@ -49,11 +49,16 @@ class Network:
                 return min(known, key=self._index.__getitem__)
         return word
 
+    def vectors(self, tokens: list[str]) -> np.ndarray:
+        """Of each word by itself, (words, size). Words of like meaning lie close."""
+        return self._weights["word_vectors"][[self._id(form_of(token)) for token in tokens]]
+
     def read(self, tokens: list[str], name_flags: list[int], topic: Topic) -> np.ndarray:
         """The state at each word, (words, hidden)."""
         weights = self._weights
-        inputs = weights["word_vectors"][[self._id(form_of(token)) for token in tokens]]
-        inputs = inputs + weights["flags.weight"][name_flags] + weights["topics.weight"][TOPICS.index(topic)]
+        inputs = (
+            self.vectors(tokens) + weights["flags.weight"][name_flags] + weights["topics.weight"][TOPICS.index(topic)]
+        )
         states = _normed(self._both_ways(inputs, 0) + 0.3 * self._linear("lift", inputs))
         return _normed(0.5 * states + 2 * self._both_ways(states, 1))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from agent.builtin import parser, words
-from agent.llm.examples import UNKNOWN, examples, form_of
+from agent.llm.examples import UNKNOWN, all_examples, form_of
 from soundscene.queries import Node, naming, parse
 from soundscene.queries.language import LITERAL
 from soundscene.records import Scene
@@ -65,7 +65,7 @@ def _cues_left_out(tokens: Sequence[str], tree: Node) -> list[str]:
 def _cues() -> set[str]:
     """The words of the examples that none of them uses to ask only that."""
     plain, telling = set(), set()
-    for question, query in (examples()[0] | examples()[1]).items():
+    for question, query in all_examples().items():
         forms = {form_of(token) for token in words.tokens(question) if token not in words.FUNCTION_WORDS}
         (plain if query != UNKNOWN and _operators(parse(query)) <= _PRESENCE else telling).update(forms)
     return telling - plain - {words.NUMBER, "s"}

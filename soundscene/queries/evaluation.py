@@ -51,6 +51,8 @@ class Evaluation:
         match node.name:
             case "Any":
                 return bool(self._passing(node[0], node[1], needs_all=self.world.draw is None))
+            case "Both" if node[0] == node[1]:  # "Both men": one of them cannot stand for the two.
+                return self.truth(Node("Every", "truth", node.arguments[1:]))
             case "Both":
                 return _all(
                     partial(self.truth, Node("Any", "truth", (sounds, node[2]))) for sounds in node.arguments[:2]

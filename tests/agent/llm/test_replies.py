@@ -71,6 +71,7 @@ def test_the_last_brackets_need_not_be_counted(ending):
             "Any('dog', left) or Any('dog', right) or Silent(end)",
             "Or(Any('dog', left), Or(Any('dog', right), Silent(end)))",
         ),
+        ("Any(car_horn, During(heard, While(dog)))", "Any('car horn', During(heard, While('dog')))"),
         ("Any('dog', Before('cat'))", "Any('dog', During(heard, Before('cat')))"),
     ],
 )
@@ -80,7 +81,12 @@ def test_a_query_is_read_as_it_was_meant(written, meant):
 
 def test_the_likest_example_comes_last():
     assert list(similar("was the owl further right than the crow?").values())[-1].endswith("azimuth, '<', 'hen'))")
-    assert similar("他走近了吗") == {}
+    assert similar("?") == {}
+
+
+def test_examples_are_found_by_meaning():
+    assert "noisiest" not in prompts.load("examples")
+    assert list(similar("which was noisiest?").values())[-1] == "Top(anything, level, '>')"
 
 
 def test_examples_give_what_the_question_asks_for():

@@ -166,3 +166,8 @@ def test_a_no_says_that_the_sound_was_somebody_elses():
 
 def test_a_plural_is_absent_in_the_plural():
     assert run(PORCH, 'Any("fireworks", heard)').explanation == "No fireworks were heard."
+
+
+def test_one_sound_does_not_stand_for_both_of_its_kind():
+    men = scene(track(azimuth=40), track(azimuth=(-60, -10)))
+    assert [run(men, f'Both("man", "man", {test})').answer for test in ("still", "heard")] == ["No", "Yes"]
