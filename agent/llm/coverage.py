@@ -64,7 +64,7 @@ def _cues_left_out(tokens: Sequence[str], tree: Node) -> list[str]:
 @cache
 def _cues() -> set[str]:
     """The words of the examples that none of them uses to ask only that."""
-    plain, telling = set(), set()
+    plain, telling = set[str](), set[str]()
     for question, query in all_examples().items():
         forms = {form_of(token) for token in words.tokens(question) if token not in words.FUNCTION_WORDS}
         (plain if query != UNKNOWN and _operators(parse(query)) <= _PRESENCE else telling).update(forms)

@@ -43,7 +43,7 @@ def answer_schema(question: str, choices: Sequence[str]) -> dict[str, Any]:
 def reply_schema(question: str, choices: Sequence[str], *, may_query: bool, may_answer: bool = True) -> dict[str, Any]:
     """For a step of the agent. It asks for no explanation, since that comes from the measurements."""
     conclusion = object_schema(answer=answer_schema(question, choices))
-    query = object_schema(query={"type": "string", "maxLength": _MAX_QUERY_CHARACTERS})
+    query = object_schema(query={"type": "string", "minLength": 1, "maxLength": _MAX_QUERY_CHARACTERS})
     call = object_schema(tool={"enum": [tool.__name__ for tool in TOOLS]}, tool_arguments={"type": "object"})
     if not may_query:
         return conclusion
