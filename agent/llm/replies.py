@@ -16,10 +16,11 @@ from agent.llm.examples import UNKNOWN
 from earwitness.tools.definitions import TOOLS
 from soundscene.answers import CANNOT_TELL, NO, YES
 from soundscene.io.files import first_problem
-from soundscene.queries.language import ANSWERS, Kind
+from soundscene.queries.language import ANSWERS, OPERATORS, Kind
 from soundscene.records import Record
 
 _MAX_QUERY_CHARACTERS = 250
+_WORD = re.compile(r"""'[^']*'|"[^"]*"|(?<=[(,]) ?([^\W\d]\w*)(?=[,)])""")
 _JOINT = re.compile(r"(?<=\)) (and|or) ", re.IGNORECASE)
 _VERDICT = re.compile(r"\b(yes|true)\b", re.IGNORECASE)
 
@@ -67,11 +68,17 @@ def parse_step(text: str, choices: Sequence[str]) -> ToolCall | Conclusion:
             raise ValueError("its query is not valid: write it as text")
         if query == UNKNOWN:
             return Conclusion(analysis="", answer=CANNOT_TELL)
-        return ToolCall(tool="query", tool_arguments={"query": _as_meant(query)})
+        return ToolCall(tool="query", tool_arguments={"query": _as_meant(_WORD.sub(_quoted_if_name, query))})
     try:
         return ToolCall.model_validate(fields) if fields.get("tool") else parse_conclusion(text, choices)
     except ValidationError as error:
         raise ValueError(f"its tool call is not valid: {first_problem(error)}") from error
+
+
+def _quoted_if_name(word: re.Match[str]) -> str:
+    """Small models forget the quotes round a sound's name."""
+    is_name = word[1] and all(word[1] != operator.name for operator in OPERATORS)
+    return repr(word[1].replace("_", " ")) if is_name else word[0]
 
 
 def _as_meant(query: str) -> str:

@@ -182,8 +182,6 @@ def _typed(tree: ast.expr, kind: Kind, table: Table, depth: int) -> Node:
             if len(ids) < len(items):
                 raise InputError("A list holds only track ids; join names with And.")
             return Node(LITERAL, kind, value=tuple(ids))
-        case ast.Name(name) if kind in ("sounds", "name") and all(name != known for known, _ in table):
-            return Node(LITERAL, kind, value=name.replace("_", " "))  # Its quotes were forgotten.
         case ast.Name(name) | ast.Constant(str(name)):
             pass
         case ast.Call(ast.Name(name), arguments, []):

@@ -121,7 +121,7 @@ def test_the_model_sees_why_a_query_was_refused_and_may_try_again(server, walk_u
         json.JSONDecoder().raw_decode(text := chat["messages"][-1]["content"], text.rindex("{"))[0]["result"]
         for chat in server.chats[1:]
     )
-    assert refused.startswith("Refused: dances") and result.startswith("Yes")
+    assert refused.startswith("Refused: 'dances'") and result.startswith("Yes")
 
 
 @pytest.mark.parametrize("question", [CLOSER, "did the dog move?", "is the man behind me?", "what colour is his hat?"])

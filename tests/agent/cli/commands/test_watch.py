@@ -31,11 +31,12 @@ def test_ctrl_c_prints_what_has_arrived_though_the_pipe_is_still_open(cli, speec
             return count
 
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Stalling())))
+    handler = signal.getsignal(signal.SIGINT)  # A job in the background starts with it ignored.
     run = cli("watch", "-", "--start", "2026-03-01T22:00")
     released.set()
     event = json.loads(run.out)
     assert (run.status, run.err, event["label"], event["clock"][:16]) == (130, "", "male speech", "2026-03-01T22:00")
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_a_reader_that_has_had_enough_ends_it_quietly(cli, monkeypatch):
