@@ -15,9 +15,7 @@ from soundscene.queries.traits import PLACES, TRENDS
 
 MIN_PROBABILITY = 0.2
 
-_ANYTHING, _HEARD = Node("anything", "sounds"), Node("heard", "test")
-_OTHERS = Node("others", "sounds")
-_OF_ONE_SOUND = ("range", "heading", "level", "pace")
+_ANYTHING, _OTHERS, _HEARD = Node("anything", "sounds"), Node("others", "sounds"), Node("heard", "test")
 _VERDICT = re.compile(r"(?i)\W*(?:(yes|true|correct)|no|false|incorrect)\s*(?:$|[,.:;!\u2013\u2014-]\s*(.*))")
 _ALL = re.compile(r"\s*(both|all|each)\b", re.IGNORECASE)
 _LETTER = re.compile(r"\s*\(?([a-z])[).:]\s+(?=\S)", re.IGNORECASE)
@@ -111,7 +109,7 @@ class MultipleChoice:
         topic = _topic(self.question)
         readings = [one for one in parser.parse(text, topic, names) if not one.left_over]
         trees = [one.tree for one in readings if one.probability >= MIN_PROBABILITY]
-        if topic in _OF_ONE_SOUND and self.subject.name != "And":  # "Farther" is then than before, not than another.
+        if topic in ("range", "heading", "level", "pace") and self.subject.name != "And":  # "Farther" than before.
             own = [one.tree for one in readings if one.tree.name != "alike" and _OTHERS not in one.tree.walk()]
             trees = own if own and trees else trees
         if self.question.kind == "sounds":  # After "which one?", "the dog to the left" names a dog, and not its way.

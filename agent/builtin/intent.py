@@ -19,7 +19,8 @@ def as_meant(tree: Node, question: str, choices: Sequence[str]) -> Node:
         return Node("Any", "truth", (tree, Node("heard", "test")))  # "Chainsaw?"
     if _counts_again_twice(tree, parser.tokens_of(question)):
         return replace(tree, arguments=(*tree.arguments[:2], replace(tree[2], value=0.0)))
-    if tree.name == "Any" and tree[0].name == "anything" and choices and all(map(_names_sound, choices)):
+    are_sounds = ([one.tree.kind for one in parser.parse(choice, "which")[:1]] == ["sounds"] for choice in choices)
+    if tree.name == "Any" and tree[0].name == "anything" and choices and all(are_sounds):
         return Node("Where", "sounds", tree.arguments)  # Only "which?" has sounds for its answers.
     if tree.name not in ("Choose", "Where", "Top"):
         return tree
@@ -46,7 +47,3 @@ def _asks_who_made(question: str, sounds: Node) -> bool:
     after = words.tokens(found[1]) if found else []
     verb = next((word for word in after if word not in words.FUNCTION_WORDS), "")
     return verb in sounds.names and not any(says_whose(kind) or kind == "person" for kind in kinds_named(verb))
-
-
-def _names_sound(choice: str) -> bool:
-    return any(reading.tree.kind == "sounds" for reading in parser.parse(choice, "which")[:1])

@@ -25,7 +25,7 @@ from agent.builtin.symbols import (
     jobs_of,
 )
 from soundscene.queries.language import LITERAL, Node
-from soundscene.queries.naming import adds_nothing, known_names, normalise
+from soundscene.queries.naming import adds_nothing, is_anothers_verb, known_names, normalise
 from soundscene.records import Scene
 
 BEAM = 6
@@ -89,7 +89,8 @@ def parse(text: str, topic: Topic = "question", names: frozenset[str] = frozense
         probability = draft.probability + (found[tree].probability if tree in found else 0)
         copied = {tokens[at] for _, at in draft.steps if at >= 0}
         found[tree] = Reading(tree, probability, _left_over(tree, tokens, ties, copied))
-    return _reweighted(list(found.values()), ties)
+    is_own_deed = len(tokens) > 1 and adds_nothing(tokens[-1], tokens[-2])  # "Was the tap running?" can be known.
+    return _reweighted(list(found.values()), ties, is_own_deed and telling_words(text, names) == tokens[-1:])
 
 
 def is_english(text: str, names: frozenset[str] = frozenset()) -> bool:
@@ -157,13 +158,14 @@ def _tree(steps: Iterator[tuple[int, int]], tokens: list[str]) -> Node:
     return Node(LITERAL, symbol.gives, value=(int(tokens[at]),) if is_track_id else tokens[at])
 
 
-def _reweighted(readings: list[Reading], ties: np.ndarray) -> tuple[Reading, ...]:
+def _reweighted(readings: list[Reading], ties: np.ndarray, is_knowable: bool) -> tuple[Reading, ...]:
     """The ties are a second opinion on which tree is meant. The readings keep their probability in sum."""
     weights = []
     for reading in readings:
         symbols = {FREE, LEFT_OVER, LITERAL, *(node.name for node in reading.tree.walk())}
         tied = ties[:, [tie in symbols for tie in TIES]].sum(axis=1)
-        weights.append(reading.probability**SHARPNESS * float(np.prod(UNTIED + (1 - UNTIED) * tied)))
+        weight = reading.probability**SHARPNESS * float(np.prod(UNTIED + (1 - UNTIED) * tied))
+        weights.append(0 if is_knowable and reading.tree.name == "unknown" else weight)
     scale = sum(reading.probability for reading in readings) / (sum(weights) or 1)
     weighed = (replace(one, probability=scale * weight) for one, weight in zip(readings, weights, strict=True))
     return tuple(sorted(weighed, key=lambda reading: -reading.probability))
@@ -188,6 +190,9 @@ def _left_over(tree: Node, tokens: list[str], ties: np.ndarray, copied: set[str]
 
 def _other_deeds(tree: Node, tokens: list[str]) -> Iterator[str]:
     """To slam the door is to make its sound, and to paint it is not."""
+    if tree.name == "Any" and {node.name for node in tree[1].walk() if node.kind == "test"} <= {"heard", "During"}:
+        said = ((name, word) for name, word in pairwise(tokens) if name == tree[0].value and word not in tree.names)
+        yield from (word for name, word in said if is_anothers_verb(word, name))
     content = " ".join(token for token in tokens if token not in words.FUNCTION_WORDS - {"the", "my"})
     for made, maker in ((str(by[0].value), name) for by in tree.walk() if by.name == "By" for name in by[1].names):
         deeds = re.findall(rf"\b{maker} (?:\w+ )*?(?!start|turn|switch)(\w+) (?:the|my|his|her) {made}\b", content)

@@ -162,6 +162,14 @@ def adds_nothing(word: str, name: str) -> bool:
 
 
 @lru_cache(4096)
+def is_anothers_verb(word: str, name: str) -> bool:
+    """Whether it is the verb of other sounds only: a tap that runs is heard, but a man who runs does more."""
+    is_known = normalise(name) in known_names()
+    is_own = adds_nothing(word, name) or bool(labels_doing(name, word))
+    return is_known and not is_own and any(stem(word) in _verbs(label) for label in LABELS)
+
+
+@lru_cache(4096)
 def _verbs(kind: str) -> set[str]:
     listed = (table.get(own, ()) for own in (kind, *ancestors(kind)) for table in (DOES, IS_DONE))
     return {stem(form) for verbs in listed for verb in verbs for form in (verb, f"{verb.removesuffix('e')}ing")}

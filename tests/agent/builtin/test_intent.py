@@ -54,6 +54,18 @@ def test_only_while_means_every_time(question, spans, expected):
     assert answer(scene(track(), bouts("dog", *spans), duration_s=10), question).answer == expected
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["did he run?", "was he running?", "did the man sing?", "did someone fall?", "did the dog run after 2 s?"],
+)
+def test_being_heard_is_not_doing_what_other_sounds_do(question):
+    assert answer(HOME, question).answer == CANNOT_TELL
+
+
+def test_a_tap_that_is_heard_runs():
+    assert answer(scene(track("water tap")), "was the tap running?").answer == "Yes"
+
+
 def test_a_maker_is_chosen_among_talkers():
     assert answer(HOME, "who coughed?", ["The woman", "The man", "Nobody"]).answer == "The man"
 
