@@ -120,7 +120,8 @@ class Lessons:
 
     def batch(self, size: int, progress: float) -> Batch:
         """`progress` runs from 0 to 1 over the training."""
-        return [self._lesson(self.examples[number], progress) for number in self.rng.choice(len(self.examples), size)]
+        numbers = self.rng.choice(len(self.examples), size).tolist()
+        return [self._lesson(self.examples[number], progress) for number in numbers]
 
     def _lesson(self, example: Example, progress: float) -> tuple[Percept, list[Exchange]]:
         if progress < READING_SHARE or self.rng.random() < LATER_READING_SHARE:
